@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "lib/base/estimate.hpp"
+
+namespace foster {
+
+/// The mean of independent samples with its Student interval. One sample gives no interval.
+Estimate mean_interval(std::span<const double> samples, double confidence = 0.95);
+
+/// The cost and time of one trajectory, summed over equal batches of steps.
+class BatchMeans {
+ public:
+  explicit BatchMeans(std::int64_t steps);
+
+  void add(double cost, double elapsed) {
+    if (seen_ == batch_end_) open_batch();
+    ++seen_;
+    batches_.back().cost += cost;
+    batches_.back().time += elapsed;
+  }
+
+  /// Total cost over total time after the first tenth of the run, with the interval of a ratio of 30 batch means.
+  /// Empty if the run diverges.
+  Estimate cost(double confidence = 0.95) const;
+  /// The growth of the cost rate per unit of time, from the differences between successive batches.
+  Estimate growth(double confidence = 0.95) const;
+  /// Whether the cost rate keeps moving one way to the end of the run, so that it has no average to report.
+  bool diverges() const;
+  /// The mean cost in each of `parts` equal parts of the run; `parts` divides 100.
+  std::vector<double> profile(int parts = 10) const;
+
+ private:
+  struct Batch {
+    double cost = 0;
+    double time = 0;
+  };
+  void open_batch();
+  std::vector<Batch> merged(std::size_t first, std::size_t count) const;
+
+  std::int64_t steps_;
+  std::int64_t seen_ = 0;
+  std::int64_t batch_end_ = 0;
+  std::vector<Batch> batches_;
+};
+
+}  // namespace foster

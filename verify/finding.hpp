@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
-namespace foster {
+#include "verify/verdict.hpp"
 
-enum class Verdict : std::uint8_t { inconclusive, proved, supported, refuted };
+namespace foster {
 
 struct Series {
   enum class Style : std::uint8_t { line, points, line_and_points, dashed };

@@ -1,0 +1,215 @@
+#include "verify/report/svg.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <boost/algorithm/string/replace.hpp>
+#include <cmath>
+#include <kainjow/mustache.hpp>
+#include <limits>
+#include <stdexcept>
+
+#include "verify/report/gnuplot.hpp"
+
+// Labels never reach gnuplot, which would run backticks and rewrite other characters. It draws Mustache tags in their
+// places, and the labels are escaped into the finished picture.
+
+namespace foster {
+namespace {
+
+// Okabe and Ito's palette, with the colours that are faint on white last.
+constexpr std::array colours = {"#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000", "#f0e442"};
+// One fewer than the colours, so that a repeated colour has a new marker.
+constexpr std::array markers = {7, 5, 9, 13, 11, 6, 4};
+
+// In pixels.
+constexpr int least_width = 460;
+constexpr int least_axes_height = 310;
+constexpr int legend_row_height = 20;
+constexpr int room_beside_label = 80;  // for a legend's sample, or the other axis
+constexpr int character_width = 7;
+
+constexpr std::string_view settings = R"(set encoding utf8
+set terminal svg size {width},{height} dynamic enhanced font 'sans-serif,13'
+set origin 0,{legend_share}
+set size 1,1-{legend_share}
+set rmargin 5
+set border 3 linecolor '#8a8f98'
+set tics nomirror out scale 0.5,0.25 textcolor '#555b66'
+set xtics offset 0,0.3
+set grid linetype 1 linecolor '#e6e6e2'
+set style fill transparent solid 0.18 noborder
+set errorbars 0.8
+set xlabel '{{{{x_label}}}}' noenhanced offset 0,0.6
+set ylabel '{{{{y_label}}}}' noenhanced
+set key at screen 0.03,{legend_share} left top vertical maxcols 1 Left reverse noenhanced samplen 2.5
+)";
+
+/// The rows of a series that can be drawn, as gnuplot reads them.
+struct Rows {
+  std::vector<std::string> points;     // x y
+  std::vector<std::string> intervals;  // x y lower upper
+};
+
+class Axis {
+ public:
+  Axis(char name, bool logarithmic) : name_(name), logarithmic_(logarithmic) {}
+
+  bool fits(double value) const { return std::isfinite(value) && (!logarithmic_ || value > 0); }
+
+  void include(double value) {
+    least_ = std::min(least_, value);
+    greatest_ = std::max(greatest_, value);
+  }
+
+  std::string script() const {
+    if (logarithmic_ && greatest_ >= 10 * least_) return fmt::format("set logscale {0}\nset format {0} '%h'\n", name_);
+    std::string script = fmt::format("set format {} '%.7h'\n", name_);
+    // Within a decade there may be no power of ten to mark, so the ticks are evenly stepped.
+    if (logarithmic_) script += fmt::format("set logscale {0}\nset {0}tics nologscale\nset autoscale {0}fix\n", name_);
+    if (greatest_ > least_) script += fmt::format("set {}tics {:e}\n", name_, tick_step());
+    return script;
+  }
+
+ private:
+  /// 1, 2 or 5 times a power of ten, for at most five steps: gnuplot's own choice lets long numbers overlap.
+  double tick_step() const {
+    const double least_step = (greatest_ - least_) / 5;
+    const double power = std::pow(10, std::floor(std::log10(least_step)));
+    for (const int factor : {1, 2, 5}) {
+      if (factor * power >= least_step) return factor * power;
+    }
+    return 10 * power;
+  }
+
+  char name_;
+  bool logarithmic_;
+  double least_ = std::numeric_limits<double>::infinity();
+  double greatest_ = -std::numeric_limits<double>::infinity();
+};
+
+/// Also stretches the axes over what is kept.
+Rows drawable_rows(const Series& series, Axis& x, Axis& y) {
+  const std::size_t size = series.x.size();
+  const bool has_intervals = !series.lower.empty() || !series.upper.empty();
+  if (series.y.size() != size || (has_intervals && (series.lower.size() != size || series.upper.size() != size))) {
+    throw std::invalid_argument(fmt::format("the columns of series '{}' differ in length", series.label));
+  }
+  Rows rows;
+  for (std::size_t i = 0; i < size; ++i) {
+    if (!x.fits(series.x[i]) || !y.fits(series.y[i])) continue;
+    x.include(series.x[i]);
+    y.include(series.y[i]);
+    rows.points.push_back(fmt::format("{} {}", series.x[i], series.y[i]));
+    if (has_intervals && y.fits(series.lower[i]) && y.fits(series.upper[i])) {
+      y.include(series.lower[i]);
+      y.include(series.upper[i]);
+      rows.intervals.push_back(fmt::format("{} {} {}", rows.points.back(), series.lower[i], series.upper[i]));
+    }
+  }
+  return rows;
+}
+
+std::string curve_style(Series::Style style, std::size_t index) {
+  const std::string marker = fmt::format("pointtype {} pointsize 0.65", markers[index % markers.size()]);
+  if (style == Series::Style::points) return "points " + marker;
+  if (style == Series::Style::line_and_points) return "linespoints linewidth 1.8 " + marker;
+  if (style == Series::Style::dashed) return "lines linewidth 1.5 dashtype (5,4)";
+  return index < colours.size() ? "lines linewidth 1.8" : "lines linewidth 1.8 dashtype (1,3)";
+}
+
+int room_for(std::string_view label) { return room_beside_label + character_width * int(label.size()); }
+
+/// The gnuplot script of a plot, and the text that belongs in each of its tags.
+class Drawing {
+ public:
+  explicit Drawing(const Plot& plot)
+      : x_('x', plot.log_x),
+        y_('y', plot.log_y),
+        width_(std::max(least_width, room_for(plot.x_label))),
+        axes_height_(std::max(least_axes_height, room_for(plot.y_label))) {
+    labels_.set("x_label", plot.x_label);
+    labels_.set("y_label", plot.y_label);
+    for (std::size_t i = 0; i < plot.series.size(); ++i) add_series(plot.series[i], i);
+  }
+
+  std::string script() const {
+    const int legend_height = legend_rows_ * legend_row_height + 8;
+    const int height = axes_height_ + legend_height;
+    std::string script = fmt::format(settings, fmt::arg("width", width_), fmt::arg("height", height),
+                                     fmt::arg("legend_share", double(legend_height) / height));
+    if (curves_.empty()) {
+      return script + "unset tics\nset label 'nothing to plot' at graph 0.5,0.5 center\nplot [0:1][0:1] -1 notitle\n";
+    }
+    script += x_.script() + y_.script();
+    return fmt::format("{}{}plot {}{}\n", script, tables_, fmt::join(intervals_, ""), fmt::join(curves_, ", "));
+  }
+
+  const kainjow::mustache::data& labels() const { return labels_; }
+
+ private:
+  void add_series(const Series& series, std::size_t index) {
+    const Rows rows = drawable_rows(series, x_, y_);
+    if (rows.points.empty()) return;
+    const char* colour = colours[index % colours.size()];
+    // A line through one point would be invisible.
+    const Series::Style style = rows.points.size() == 1 ? Series::Style::points : series.style;
+    curves_.push_back(fmt::format("{} with {} linecolor '{}' title '{}'", add_table(rows.points),
+                                  curve_style(style, index), colour, add_legend_row(series.label)));
+    if (rows.intervals.empty()) return;
+    // A band would pass over a point whose interval is missing as if it had one.
+    const bool as_band = style != Series::Style::points && rows.intervals.size() == rows.points.size();
+    intervals_.push_back(fmt::format("{} using {} linecolor '{}' notitle, ", add_table(rows.intervals),
+                                     as_band ? "1:3:4 with filledcurves" : "1:2:3:4 with yerrorbars pointtype -1",
+                                     colour));
+  }
+
+  /// Returns the table's name.
+  std::string add_table(const std::vector<std::string>& rows) {
+    std::string name = fmt::format("$table{}", curves_.size() + intervals_.size());
+    tables_ += fmt::format("{} << END\n{}\nEND\n", name, fmt::join(rows, "\n"));
+    return name;
+  }
+
+  /// Returns the label's tag. An empty label gets no row.
+  std::string add_legend_row(const std::string& label) {
+    if (label.empty()) return "";
+    const std::string name = fmt::format("series{}", legend_rows_++);
+    labels_.set(name, label);
+    width_ = std::max(width_, room_for(label));
+    return "{{" + name + "}}";
+  }
+
+  Axis x_, y_;
+  int width_, axes_height_;  // both grow, so that no label is cut off
+  int legend_rows_ = 0;
+  std::string tables_;
+  std::vector<std::string> intervals_;  // drawn first, so that they lie under every curve
+  std::vector<std::string> curves_;
+  kainjow::mustache::data labels_;
+};
+
+/// Removes every element `name`; in gnuplot's output they do not nest.
+void erase_elements(std::string& svg, std::string_view name) {
+  const std::string open = fmt::format("<{}>", name);
+  const std::string close = fmt::format("</{}>", name);
+  for (std::size_t at = svg.find(open); at != std::string::npos; at = svg.find(open, at)) {
+    svg.erase(at, svg.find(close, at) + close.size() - at);
+  }
+}
+
+}  // namespace
+
+std::string render_svg(const Plot& plot, std::string_view id_prefix) {
+  const Drawing drawing(plot);
+  std::string svg = run_gnuplot(drawing.script());
+  svg.erase(0, svg.find("<svg"));
+  erase_elements(svg, "title");  // browsers would show gnuplot's internal names as tooltips
+  for (const std::string_view before_id : {" id='", " id=\"", "href='#", "url(#"}) {
+    boost::replace_all(svg, before_id, fmt::format("{}{}-", before_id, id_prefix));
+  }
+  return kainjow::mustache::mustache(svg).render(drawing.labels());
+}
+
+}  // namespace foster

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "verify/report/report.hpp"
+
+namespace foster {
+
+/// The text of results.json: one line of JSON. A plotted number that is not finite is written as null.
+std::string render_results(const Report& report);
+
+/// Reads what render_results wrote, with NaN for null. Throws InputError for anything else.
+Report parse_results(std::string_view text);
+
+}  // namespace foster

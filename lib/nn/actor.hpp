@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstdint>
+#include <nlohmann/json_fwd.hpp>
+#include <span>
+#include <string_view>
+
+#include "lib/nn/network.hpp"
+
+namespace foster {
+
+/// An increasing map that draws far states together before a network sees them.
+enum class Transform {
+  identity,
+  sigmoid,  // 1 / (1 + exp(-x))
+  symsqrt,  // sign(x) (sqrt(|x| + 1) - 1)
+  symlog,   // sign(x) ln(|x| + 1)
+};
+double transformed(Transform transform, double x);
+std::string_view transform_name(Transform transform);
+/// Throws InputError for an unknown name.
+Transform parse_transform(std::string_view name);
+
+/// out[a] is proportional to exp(logits[a]) if a is allowed, and zero if not. Throws InputError if none is allowed.
+void masked_softmax(std::span<const float> logits, std::span<const std::uint8_t> allowed, std::span<double> out);
+
+/// A randomised policy: the softmax, over the allowed actions, of a network of the transformed observation.
+/// Like its network, it serves one thread at a time.
+class Actor {
+ public:
+  /// `transform` applies to the first `state_inputs` inputs. Throws InputError if the network has fewer.
+  Actor(Network network, Transform transform, int state_inputs);
+
+  Network& network() { return network_; }
+  const Network& network() const { return network_; }
+  Transform transform() const { return transform_; }
+  int state_inputs() const { return state_inputs_; }
+
+  /// The network's input for an observation.
+  void encode(std::span<const double> observation, std::span<float> input) const;
+  /// The probability of each action. Throws InputError if the lengths are not the network's.
+  void probabilities(std::span<const double> observation, std::span<const std::uint8_t> allowed, std::span<double> out);
+
+  /// {"transform": name, "state_inputs": count, "network": ...}, without loss.
+  nlohmann::json to_json() const;
+  /// Throws InputError if `json` is not of that form.
+  static Actor from_json(const nlohmann::json& json);
+
+ private:
+  Network network_;
+  Transform transform_;
+  int state_inputs_;
+  Matrix input_;
+};
+
+}  // namespace foster

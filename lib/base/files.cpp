@@ -20,6 +20,13 @@ std::string read_file(const std::filesystem::path& path) {
   return std::move(text).str();
 }
 
+void prepare_folder(const std::filesystem::path& path) {
+  std::error_code error;
+  std::filesystem::create_directories(path, error);
+  if (!error && access(path.c_str(), W_OK) != 0) error.assign(errno, std::generic_category());
+  if (error) throw InputError("cannot write in the folder {}: {}", path.string(), error.message());
+}
+
 void write_file(const std::filesystem::path& path, std::string_view text) {
   std::error_code error;
   if (path.has_parent_path()) std::filesystem::create_directories(path.parent_path(), error);

@@ -1,7 +1,7 @@
 #include "lib/nn/kernels.hpp"
 
-// Fewer targets compile sooner, and SVE's vectors cannot be held in arrays.
-#define HWY_DISABLED_TARGETS (HWY_SSSE3 | HWY_SSE4 | HWY_AVX3_DL | HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128)
+#include "lib/base/vector_targets.hpp"
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "lib/nn/kernels.cpp"
 #include <hwy/foreach_target.h>  // includes this file again for each target

@@ -1,0 +1,213 @@
+#include "lib/cells/expansion.hpp"
+
+#include <algorithm>
+#include <ranges>
+#include <unordered_map>
+#include <utility>
+
+#include "lib/base/budget.hpp"
+#include "lib/model/fault.hpp"
+#include "lib/model/limits.hpp"
+
+namespace foster {
+namespace {
+
+/// Adds up the weights of equal states, in order of first appearance.
+class Branches {
+ public:
+  void add(const SymbolicState& state, const Formula& weight) {
+    const std::size_t hash = Hash()(state);
+    for (auto [entry, end] = index_.equal_range(hash); entry != end; ++entry) {
+      if (list_[entry->second].state == state) {
+        list_[entry->second].weight += weight;
+        return;
+      }
+    }
+    if (list_.size() == limits::outcomes) throw OutOfBudget(fmt::format("a step has over {} outcomes", list_.size()));
+    index_.emplace(hash, list_.size());
+    list_.push_back({state, weight});
+  }
+  std::vector<Expansion::Branch> take() {
+    index_.clear();
+    return std::exchange(list_, {});
+  }
+
+ private:
+  std::vector<Expansion::Branch> list_;
+  std::unordered_multimap<std::size_t, std::size_t> index_;
+};
+
+bool reads_state(const Model& model, const Event& event) {
+  bool found = false;
+  const auto look = [&](const Expression& expression) {
+    const std::vector<int> slots = model.graph.reads(expression.node);
+    found |= !slots.empty() && slots.front() < model.state_size();
+  };
+  const auto look_into = [&](const Outcome& outcome) {
+    look(outcome.probability);
+    for (const Update& update : outcome.updates) {
+      look(update.slot);
+      look(update.value);
+    }
+  };
+  look(event.guard);
+  look(event.weight);
+  if (event.draw) std::ranges::for_each(event.draw->parameters, look);
+  look_into(event.always);
+  std::ranges::for_each(event.outcomes, look_into);
+  return found;
+}
+
+}  // namespace
+
+class Expander::Step {
+ public:
+  Step(Expander& expander, Probe& probe, int action, Detail detail)
+      : expander_(expander),
+        model_(*expander.model_),
+        probe_(probe),
+        symbolic_(model_, probe, action),
+        detail_(detail) {}
+
+  Expansion run() try {
+    std::vector<Expansion::Branch> branches{{identity_state(model_), 1}};
+    pay(model_.cost, branches[0].state, 1);
+    for (std::size_t e = 0; e < model_.events.size(); ++e) {
+      // Events that do not read the state change it linearly, so they can act on its mean.
+      averaged_ = detail_ == Detail::mean && !model_.continuous && e >= expander_.blind_from_;
+      if (averaged_) branches = {{mean(branches), 1}};
+      for (const Expansion::Branch& branch : branches) attempt(model_.events[e], branch);
+      if (!model_.continuous) branches = next_.take();
+    }
+    return {cost_, model_.continuous ? next_.take() : std::move(branches)};
+  } catch (const Fault& fault) {
+    throw fault.under(model_, symbolic_.slots());
+  }
+
+ private:
+  static SymbolicState mean(const std::vector<Expansion::Branch>& branches) {
+    SymbolicState sum = branches[0].state;
+    for (const auto& [state, weight] : std::span(branches).subspan(1)) {
+      for (std::size_t i = 0; i < sum.size(); ++i) sum[i] += weight * (state[i] - branches[0].state[i]);
+    }
+    return sum;
+  }
+
+  void pay(const Expression& cost, const SymbolicState& state, const Formula& weight) {
+    if (detail_ == Detail::outcomes) cost_ += weight * symbolic_.value(cost, state);
+  }
+
+  /// The value of a rate or probability, which is then zero on the whole cell or positive on it.
+  Formula weight(const Expression& expression, const SymbolicState& state) {
+    Formula value = symbolic_.value(expression, state);
+    return located(expression, [&] {
+      if (probe_.is_positive(value)) return value;
+      if (probe_.is_negative(value)) throw Fault::negative(expression, model_.continuous ? "rate" : "probability");
+      return Formula();
+    });
+  }
+
+  /// One less a sum of probabilities, likewise zero or positive. Empty if it is negative.
+  std::optional<Formula> complement(const Formula& total) {
+    Formula rest = 1 - total;
+    if (probe_.is_positive(rest)) return rest;
+    if (probe_.is_negative(rest + Rational(model_.rounding_slack()))) return std::nullopt;
+    return Formula();
+  }
+
+  void attempt(const Event& event, const Expansion::Branch& from) {
+    const Formula chance = symbolic_.is_true(event.guard, from.state) ? weight(event.weight, from.state) : Formula();
+    if (!model_.continuous) {
+      const std::optional<Formula> miss = complement(chance);
+      if (!miss) throw Fault::above_one(event.weight);
+      if (!miss->is_zero()) next_.add(from.state, from.weight * *miss);
+    }
+    if (chance.is_zero()) return;
+    const Formula fired = from.weight * chance;
+    if (!event.draw) return fire(event, from.state, fired);
+    for (const auto& [value, probability] : law(*event.draw, from.state)) {
+      symbolic_.set_draw(value);
+      if (!probability.is_zero()) fire(event, from.state, fired * probability);
+    }
+  }
+
+  std::vector<std::pair<Int, Formula>> law(const Draw& draw, const SymbolicState& state) {
+    std::vector<std::pair<Int, Formula>> masses;
+    if (draw.law == Draw::Law::table) {
+      Formula total;
+      for (const Expression& probability : draw.parameters) {
+        total += masses.emplace_back(Int(masses.size()), weight(probability, state)).second;
+      }
+      if (!complement(total) || probe_.is_positive(1 - total - Rational(model_.rounding_slack()))) {
+        throw Fault::table_is_no_law(draw);
+      }
+      return masses;
+    }
+    std::vector<Rational> parameters;
+    for (const Expression& parameter : draw.parameters) {
+      parameters.push_back(located(parameter, [&] { return probe_.pin(symbolic_.value(parameter, state)); }));
+    }
+    std::vector<Mass>& known = expander_.laws_[{&draw, parameters}];
+    if (known.empty()) known = finite_law(draw, parameters);
+    for (const Mass& mass : known) masses.emplace_back(mass.value, mass.probability);
+    return masses;
+  }
+
+  void fire(const Event& event, const SymbolicState& before, const Formula& fired) {
+    pay(event.always.cost, before, fired);
+    Formula total;
+    for (const Outcome& outcome : event.outcomes) {
+      const Formula chance = weight(outcome.probability, before);
+      if (chance.is_zero()) continue;
+      total += chance;
+      pay(outcome.cost, before, fired * chance);
+      next_.add(updated(before, {&event.always, &outcome}), fired * chance);
+    }
+    const std::optional<Formula> rest = complement(total);
+    if (!rest) throw Fault::outcomes_above_one(event);
+    if (!rest->is_zero()) next_.add(updated(before, {&event.always}), fired * *rest);
+  }
+
+  SymbolicState updated(SymbolicState state, std::initializer_list<const Outcome*> effects) {
+    std::vector<std::pair<int, const Update*>> changed;
+    for (const Outcome* effect : effects) {
+      for (const Update& update : effect->updates) {
+        const int slot = int(*symbolic_.value(update.slot, state).constant().to_int());
+        const Formula amount =
+            located(update.value, [&] { return Formula(probe_.to_lattice_map(symbolic_.value(update.value, state))); });
+        if (!amount.constant().is_integer()) throw Fault::not_integer(update, model_.state[slot]);
+        using enum Update::Kind;
+        state[slot] = update.kind == set ? amount : update.kind == add ? state[slot] + amount : state[slot] - amount;
+        changed.emplace_back(slot, &update);
+      }
+    }
+    if (averaged_) return state;
+    for (const auto& [slot, update] : std::views::reverse(changed)) check_range(state[slot], slot, *update);
+    return state;
+  }
+
+  void check_range(const Formula& value, int slot, const Update& update) {
+    const Variable& variable = model_.state[slot];
+    const bool below = variable.range.has_min() && probe_.is_positive(Rational(variable.range.min) - value);
+    const bool above = variable.range.has_max() && probe_.is_positive(value - Rational(variable.range.max));
+    if (below || above) throw Fault::out_of_range(update, variable, above);
+    if (value.constant().abs() > limits::magnitude) throw Fault::out_of_range(update, variable, value.constant() > 0);
+  }
+
+  Expander& expander_;
+  const Model& model_;
+  Probe& probe_;
+  Symbolic symbolic_;
+  Detail detail_;
+  bool averaged_ = false;
+  Formula cost_;
+  Branches next_;
+};
+
+Expander::Expander(const Model& model) : model_(&model), blind_from_(model.events.size()) {
+  while (blind_from_ > 0 && !reads_state(model, model.events[blind_from_ - 1])) --blind_from_;
+}
+
+Expansion Expander::expand(Probe& probe, int action, Detail detail) { return Step(*this, probe, action, detail).run(); }
+
+}  // namespace foster

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "lib/cells/probe.hpp"
+
+namespace foster {
+
+/// A state as a function of the state at the start of the step.
+using SymbolicState = std::vector<Formula>;
+SymbolicState identity_state(const Model& model);
+
+/// Evaluates a model's expressions to formulas, under one action. An observation is pinned when it is read.
+class Symbolic {
+ public:
+  Symbolic(const Model& model, Probe& probe, int action);
+
+  /// Throws Fault where the expression has no value.
+  Formula value(const Expression& expression, const SymbolicState& state);
+  bool is_true(const Expression& expression, const SymbolicState& state);
+  void set_draw(Int value) { slots_.back() = value; }
+  /// Only the decisions and the draw are filled in.
+  std::span<const Int> slots() const { return slots_; }
+
+ private:
+  const Model& model_;
+  Probe& probe_;
+  Point slots_;
+};
+
+}  // namespace foster

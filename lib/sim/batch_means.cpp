@@ -74,6 +74,7 @@ bool BatchMeans::diverges() const {
   if (!std::ranges::all_of(tenths, [](double mean) { return std::isfinite(mean); })) return true;
   if (tenths.size() < 10) return false;
   const Estimate slope = growth(0.999);
+  if (std::abs(tenths.back() - tenths.front()) <= 1e-9 * std::abs(tenths.back())) return false;  // rounding
   if (slope.lower && (*slope.lower > 0 || *slope.upper < 0)) return true;
   // Slow or curved growth: a stationary run puts its tenths this nearly in order once in 10,000 times.
   int inversions = 0;

@@ -16,7 +16,7 @@ class Environment {
     int actions = 0;
   };
   struct Step {
-    double cost = 0;     // paid over the step; the objective is total cost over total time
+    double cost = 0;     // for the state left, the action and the events; the objective is total cost over total time
     double elapsed = 1;  // 1 for a slot; for a jump, the mean time until it
   };
 

@@ -1,0 +1,84 @@
+#include "lib/policy/file.hpp"
+
+#include <fmt/format.h>
+
+#include <nlohmann/json.hpp>
+
+#include "lib/policy/network_policy.hpp"
+#include "lib/policy/rule.hpp"
+#include "lib/policy/table.hpp"
+#include "lib/policy/threshold.hpp"
+
+namespace foster {
+namespace {
+
+using nlohmann::json;
+
+constexpr int format_version = 1;
+constexpr int max_nesting = 16;
+
+/// What a policy depends on. The ranges of the state are left out, so that a buffer's size may change.
+json signature(const Model& model) {
+  const auto with_ranges = [](const std::vector<Variable>& variables) {
+    std::vector<std::string> names;
+    for (const auto& variable : variables) {
+      names.push_back(fmt::format("{} in {}..{}", variable.name, variable.range.min, variable.range.max));
+    }
+    return names;
+  };
+  std::vector<std::string> state;
+  for (const Variable& variable : model.state) state.push_back(variable.name);
+  return {
+      {"state", state}, {"observations", with_ranges(model.observations)}, {"decisions", with_ranges(model.decisions)}};
+}
+
+PolicyPtr read_part(const Model& model, const json& part, int depth) {
+  if (depth > max_nesting) throw InputError("policies may nest {} deep at most", max_nesting);
+  const std::string kind = part.at("kind");
+  const auto child = [&](const char* key) { return read_part(model, part.at(key), depth + 1); };
+  if (kind == "rule") return std::make_shared<Rule>(model, part.at("name"));
+  if (kind == "network") return std::make_shared<NetworkPolicy>(model, Actor::from_json(part.at("actor")));
+  if (kind == "table")
+    return std::make_shared<TablePolicy>(model, TablePolicy::table_from_json(model, part), child("outside"));
+  if (kind == "threshold") {
+    return std::make_shared<ThresholdedPolicy>(child("inner"), Threshold(model, part.at("level"), child("fallback")));
+  }
+  throw InputError("unknown kind of policy '{}'", kind);
+}
+
+}  // namespace
+
+PolicyPtr policy_from_json(const Model& model, const json& json) { return read_part(model, json, 0); }
+
+std::string save_policy(const Model& model, const Policy& policy) {
+  const json file{{"format", "foster-policy"},
+                  {"version", format_version},
+                  {"model", model.title()},
+                  {"variables", signature(model)},
+                  {"policy", policy.to_json()}};
+  return file.dump(-1, ' ', false, json::error_handler_t::replace) + "\n";
+}
+
+PolicyPtr load_policy(const Model& model, const Source& source) try {
+  const json file = json::parse(source.text);
+  if (!file.is_object() || file.value("format", "") != "foster-policy") throw InputError("this is not a policy file");
+  if (file.at("version") != format_version) {
+    throw InputError("its format is version {}, and this foster reads version {}", file.at("version").dump(),
+                     format_version);
+  }
+  const json expected = signature(model);
+  for (const auto& [key, names] : expected.items()) {
+    const std::vector<std::string> saved = file.at("variables").at(key);
+    if (names != saved) {
+      throw InputError("it was saved for {}, with {} ({}), but {} has ({})", file.value("model", "another model"), key,
+                       fmt::join(saved, ", "), model.title(), fmt::join(names.get<std::vector<std::string>>(), ", "));
+    }
+  }
+  return policy_from_json(model, file.at("policy"));
+} catch (const json::exception& error) {
+  throw InputError("{}: the policy file is cut or damaged: {}", source.name, error.what());
+} catch (const InputError& error) {
+  throw InputError("{}: {}", source.name, error.what());
+}
+
+}  // namespace foster

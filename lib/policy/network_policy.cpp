@@ -1,0 +1,14 @@
+#include "lib/policy/network_policy.hpp"
+
+#include <nlohmann/json.hpp>
+
+namespace foster {
+
+void NetworkPolicy::probabilities(std::span<const Int> situation, std::span<double> out) {
+  inputs_.assign(situation.begin(), situation.end());
+  actor_.probabilities(inputs_, mask_.at(situation), out);
+}
+
+nlohmann::json NetworkPolicy::to_json() const { return {{"kind", "network"}, {"actor", actor_.to_json()}}; }
+
+}  // namespace foster

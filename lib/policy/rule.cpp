@@ -1,0 +1,170 @@
+#include "lib/policy/rule.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <nlohmann/json.hpp>
+
+#include "lib/model/fault.hpp"
+
+namespace foster {
+namespace {
+
+/// The scale of the rounding error in a formula's value, in units of the last place.
+double term_size(const Formula& formula, std::span<const Int> point, double value) {
+  if (!formula.is_polynomial()) return 1e3 * (1 + std::abs(value));
+  double size = std::abs(formula.constant().to_double());
+  for (const auto& [monomial, coefficient] : formula.polynomial().terms()) {
+    double term = coefficient.to_double();
+    for (int k = 0; k < monomial.degree(); ++k) term *= double(point[monomial[k]]);
+    size += std::abs(term);
+  }
+  return size;
+}
+
+}  // namespace
+
+std::vector<std::string> Rule::names(const Model& model) {
+  std::vector<std::string> names{"maxweight", "greedy", "uniform"};
+  for (const NamedPolicy& policy : model.policies) names.push_back(policy.name);
+  return names;
+}
+
+Rule::Rule(const Model& model, std::string name)
+    : model_(model), name_(std::move(name)), expander_(model), landmarks_(model), trees_(model.action_count()) {
+  const std::vector<std::string> known = names(model);
+  const auto position = std::ranges::find(known, name_) - known.begin();
+  if (position == std::ssize(known))
+    throw InputError("{} has no policy '{}'{}", model.name, name_, suggest(name_, known));
+  kind_ = Kind(std::min<std::ptrdiff_t>(position, int(Kind::from_file)));
+  if (kind_ == Kind::from_file) written_ = &model.policies[position - int(Kind::from_file)];
+}
+
+bool Rule::is_weighted() const {
+  return kind_ == Kind::uniform || (written_ != nullptr && written_->kind == NamedPolicy::Kind::weight);
+}
+
+int Rule::least(std::span<const Int> situation) {
+  int best = -1;
+  const Formula* best_formula = nullptr;
+  double best_value = 0;
+  for (int action = 0; action < int(trees_.size()); ++action) {
+    const Score& next = score(action, AtPoint{situation});
+    if (!next.allowed) continue;
+    const double value = next.value.at(situation);
+    if (best >= 0) {
+      const double doubt =
+          1e-13 * (term_size(next.value, situation, value) + term_size(*best_formula, situation, best_value));
+      if (value > best_value + doubt) continue;
+      const bool near_tie = !(value < best_value - doubt);
+      if (near_tie &&
+          (next.value == *best_formula || next.value.exactly_at(situation) >= best_formula->exactly_at(situation))) {
+        continue;
+      }
+    }
+    best = action;
+    best_formula = &next.value;
+    best_value = value;
+  }
+  if (best < 0) throw Fault::no_action(model_);
+  return best;
+}
+
+void Rule::probabilities(std::span<const Int> situation, std::span<double> out) {
+  std::ranges::fill(out, 0);
+  if (!is_weighted()) {
+    out[least(situation)] = 1;
+    return;
+  }
+  double total = 0;
+  bool any_allowed = false;
+  for (int action = 0; action < int(trees_.size()); ++action) {
+    const Score& next = score(action, AtPoint{situation});
+    any_allowed |= next.allowed;
+    total += out[action] = std::max(0.0, next.value.at(situation));
+  }
+  if (!any_allowed) throw Fault::no_action(model_);
+  if (total == 0) throw Fault::no_weight(written_->score);
+  if (!std::isfinite(total)) throw Fault(written_->score.place, "this weight is too large to hold");
+  for (double& probability : out) probability /= total;
+}
+
+void Rule::add_landmarks(std::span<const Int> situation, Landmarks& landmarks) {
+  if (!is_weighted()) {
+    const Formula& best = score(least(situation), AtPoint{situation}).value;
+    std::vector<Range> box;
+    for (int slot = 0; slot < model_.situation_size(); ++slot) {
+      const Range& range = model_.variable(slot).range;
+      box.push_back(slot < model_.state_size() ? range : Range{situation[slot], situation[slot]});
+    }
+    for (int action = 0; action < int(trees_.size()); ++action) {
+      const Score& other = score(action, AtPoint{situation});
+      if (other.allowed) landmarks.note_sign_changes(other.value - best, box);
+    }
+  }
+  landmarks.merge(landmarks_);
+}
+
+nlohmann::json Rule::to_json() const { return {{"kind", "rule"}, {"name", name_}}; }
+
+Rule::Score Rule::work_out(Probe& probe, int action) {
+  const SymbolicState state = identity_state(model_);
+  Symbolic symbolic(model_, probe, action);
+  if (!symbolic.is_true(model_.allow, state)) return {};
+  if (kind_ == Kind::uniform) return {true, 1};
+  if (kind_ == Kind::maxweight) return {true, probe.simplified(weighted_change(probe, action))};
+  if (kind_ == Kind::greedy) return {true, probe.simplified(cost_change(probe, action))};
+  const Formula value = symbolic.value(written_->score, state);
+  if (is_weighted() && !probe.is_positive(value)) {
+    if (probe.is_negative(value)) throw Fault::negative(written_->score, "weight").under(model_, symbolic.slots());
+    return {true, 0};
+  }
+  return {true, probe.simplified(written_->kind == NamedPolicy::Kind::maximize ? 0 - value : value)};
+}
+
+/// The sum of x_i times the expected change of x_i.
+Formula Rule::weighted_change(Probe& probe, int action) {
+  const Expansion expansion = expander_.expand(probe, action, Expander::Detail::mean);
+  Formula sum;
+  for (const int i : model_.x_slots()) {
+    const Formula x = Polynomial::variable(i);
+    for (const auto& [state, weight] : expansion.branches) sum += x * weight * (state[i] - x);
+  }
+  return sum;
+}
+
+/// The expected change of the state's cost. Means are enough where that cost is one affine function everywhere.
+Formula Rule::cost_change(Probe& probe, int action) {
+  const SymbolicState identity = identity_state(model_);
+  bool has_branches = false;
+  Point start = model_.start();
+  start.resize(model_.situation_size());
+  Probe anywhere(Region(model_), [&](const Test& test) {
+    has_branches = true;
+    return test.holds(start);
+  });
+  const bool affine = state_cost(anywhere, identity).is_affine() && !has_branches;
+
+  const Formula before = state_cost(probe, identity);
+  const Expansion expansion =
+      expander_.expand(probe, action, affine ? Expander::Detail::mean : Expander::Detail::outcomes);
+  Formula sum;
+  for (const auto& [state, weight] : expansion.branches) sum += weight * (state_cost(probe, state) - before);
+  return sum;
+}
+
+/// Where the cost depends on the decisions, a state's cost is the least over those allowed.
+Formula Rule::state_cost(Probe& probe, const SymbolicState& state) const {
+  const std::vector<int> slots = model_.graph.reads(model_.cost.node);
+  if (slots.empty() || slots.back() < model_.situation_size())
+    return Symbolic(model_, probe, 0).value(model_.cost, state);
+  std::optional<Formula> least;
+  for (int action = 0; action < int(trees_.size()); ++action) {
+    Symbolic symbolic(model_, probe, action);
+    if (!symbolic.is_true(model_.allow, state)) continue;
+    const Formula cost = symbolic.value(model_.cost, state);
+    if (!least || probe.is_negative(cost - *least)) least = cost;
+  }
+  return least.value_or(0);
+}
+
+}  // namespace foster

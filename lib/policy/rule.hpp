@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "lib/cells/cell_tree.hpp"
+#include "lib/cells/expansion.hpp"
+#include "lib/policy/policy.hpp"
+
+namespace foster {
+
+/// A policy given by a score for each action: maxweight, greedy, uniform, or one of the model file.
+/// Scores are compared exactly, and a tie goes to the first action.
+class Rule : public Policy {
+ public:
+  /// Throws InputError if the model has no rule of this name.
+  Rule(const Model& model, std::string name);
+  static std::vector<std::string> names(const Model& model);
+
+  void probabilities(std::span<const Int> situation, std::span<double> out) override;
+  void add_landmarks(std::span<const Int> situation, Landmarks& landmarks) override;
+  nlohmann::json to_json() const override;
+
+ private:
+  enum class Kind : std::uint8_t { maxweight, greedy, uniform, from_file };
+  struct Score {
+    bool allowed = false;
+    Formula value;  // to be minimised, or a weight
+  };
+
+  template <class Choose>
+  const Score& score(int action, const Choose& oracle) {
+    return trees_[action].find(oracle, model_, &landmarks_, [&](Probe& probe) { return work_out(probe, action); });
+  }
+  bool is_weighted() const;
+  int least(std::span<const Int> situation);
+  Score work_out(Probe& probe, int action);
+  Formula weighted_change(Probe& probe, int action);
+  Formula cost_change(Probe& probe, int action);
+  Formula state_cost(Probe& probe, const SymbolicState& state) const;
+
+  const Model& model_;
+  std::string name_;
+  Kind kind_;
+  const NamedPolicy* written_ = nullptr;
+  Expander expander_;
+  Landmarks landmarks_;
+  std::vector<CellTree<Score>> trees_;
+};
+
+}  // namespace foster

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <vector>
+
+#include "lib/policy/policy.hpp"
+
+namespace foster {
+
+/// Soft thresholding: an inner policy acts with probability min(1, 1 / (level |x|_1)), and `fallback` otherwise.
+class Threshold {
+ public:
+  /// Throws InputError unless the level is positive.
+  Threshold(const Model& model, double level, PolicyPtr fallback);
+
+  double level() const { return level_; }
+  const PolicyPtr& fallback() const { return fallback_; }
+  double inner_share(std::span<const Int> state) const;
+  void add_landmarks(std::span<const Int> situation, Landmarks& landmarks) const;
+
+ private:
+  std::vector<int> x_slots_;
+  double level_;
+  PolicyPtr fallback_;
+};
+
+class ThresholdedPolicy : public Policy {
+ public:
+  ThresholdedPolicy(PolicyPtr inner, Threshold threshold)
+      : inner_(std::move(inner)), threshold_(std::move(threshold)) {}
+
+  void probabilities(std::span<const Int> situation, std::span<double> out) override;
+  void add_landmarks(std::span<const Int> situation, Landmarks& landmarks) override;
+  bool is_black_box() const override { return threshold_.fallback()->is_black_box(); }
+  nlohmann::json to_json() const override;
+
+ private:
+  PolicyPtr inner_;
+  Threshold threshold_;
+  std::vector<double> fallback_probabilities_;
+};
+
+}  // namespace foster

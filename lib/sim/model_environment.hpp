@@ -1,0 +1,53 @@
+#pragma once
+
+#include <vector>
+
+#include "lib/base/random.hpp"
+#include "lib/model/action_mask.hpp"
+#include "lib/sim/environment.hpp"
+
+namespace foster {
+
+/// Samples a model's trajectory straight from its expressions, with no truncation. It shares nothing with the exact
+/// solvers past the expression graph, so each checks the other. A fault of the model is an InputError.
+class ModelEnvironment : public Environment {
+ public:
+  /// The model must outlive this.
+  ModelEnvironment(const Model& model, std::uint64_t seed);
+
+  const Shape& shape() const override { return shape_; }
+  std::span<const double> observation() const override { return inputs_; }
+  std::span<const std::uint8_t> allowed() const override { return allowed_; }
+  double state_cost() override;
+  Step step(int action) override;
+
+  /// The observation, as integers.
+  std::span<const Int> situation() const { return situation_; }
+
+ private:
+  double value(const Expression& expression) const;
+  double weight(const Expression& expression) const;
+  Int integer(const Update& update, int slot) const;
+  Step slot();
+  Step jump();
+  double fire(const Event& event);
+  Int draw(const Draw& draw);
+  void apply(const Outcome& effect);
+  void check_ranges();
+  void observe();
+
+  const Model& model_;
+  Shape shape_;
+  Random random_;
+  ActionMask mask_;
+  bool cost_reads_decisions_ = false;
+  std::vector<std::vector<double>> observation_laws_;
+  Point slots_;      // changes event by event
+  Point situation_;  // as at the start of the step
+  std::vector<double> inputs_;
+  std::span<const std::uint8_t> allowed_;
+  std::vector<double> rates_, parameters_;
+  std::vector<std::pair<int, const Update*>> changed_;
+};
+
+}  // namespace foster

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <limits>
+
+#include "solvers/exact/control.hpp"
+
+namespace foster {
+
+/// The least and the greatest residual. For any h, the optimal cost of the truncated model lies between them.
+struct Bracket {
+  double lower = std::numeric_limits<double>::infinity();
+  double upper = -std::numeric_limits<double>::infinity();
+  double width() const { return upper - lower; }
+};
+
+/// One Bellman sweep, in vector instructions and on all threads: r = c + Q h, under the control's policy.
+Bracket bellman_residual(const Stencil& stencil, const Control& control, const Vector& h, Vector& r);
+
+/// c + Q h for every row of every state.
+void row_values(const Stencil& stencil, const Vector& h, RowTable& values);
+
+/// Q h for every row of every state.
+RowTable row_drifts(const Stencil& stencil, const Vector& h);
+
+}  // namespace foster

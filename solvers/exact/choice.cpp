@@ -1,0 +1,45 @@
+#include "solvers/exact/choice.hpp"
+
+#include <algorithm>
+#include <filesystem>
+
+#include "lib/base/files.hpp"
+#include "lib/policy/file.hpp"
+#include "lib/policy/rule.hpp"
+#include "solvers/exact/solve.hpp"
+
+namespace foster {
+namespace {
+
+PolicyPtr named_policy(const Model& model, const std::string& name) {
+  std::vector<std::string> names = Rule::names(model);
+  if (std::ranges::count(names, name) > 0) return std::make_shared<Rule>(model, name);
+  std::error_code ignored;
+  if (name.find_first_of("/.") != std::string::npos || std::filesystem::exists(name, ignored)) {
+    return load_policy(model, {name, read_file(name)});
+  }
+  names.insert(names.begin(), "optimal");
+  throw InputError("{} has no policy '{}'{}", model.name, name, suggest(name, names));
+}
+
+}  // namespace
+
+Problem choose_problem(const Model& model, const PolicyChoice& choice, const Budget& budget) {
+  Problem problem;
+  if (choice.name != "optimal") problem.policy = named_policy(model, choice.name);
+  if (!choice.threshold) return problem;
+  Threshold threshold(model, *choice.threshold, choose_policy(model, {choice.fallback}, budget));
+  if (!problem.policy) return {.threshold = std::move(threshold)};
+  return {std::make_shared<ThresholdedPolicy>(problem.policy, std::move(threshold))};
+}
+
+PolicyPtr choose_policy(const Model& model, const PolicyChoice& choice, const Budget& budget) {
+  const Problem problem = choose_problem(model, choice, budget);
+  if (problem.policy) return problem.policy;
+  if (model.action_count() == 1) return std::make_shared<Rule>(model, "uniform");
+  const Solution solution = solve(model, problem, {}, budget);
+  if (!solution.cost.value) throw OutOfBudget("no optimal policy was found: " + solution.note);
+  return found_policy(solution, problem);
+}
+
+}  // namespace foster

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "solvers/exact/bellman.hpp"
+#include "solvers/linear/chain_solver.hpp"
+
+namespace foster {
+
+struct IterationOptions {
+  double tolerance = 1e-9;  // on the bracket's width, over max(1, |gain|)
+  int max_iterations = 300;
+};
+
+struct [[nodiscard]] FiniteSolution {
+  Vector h;         // relative values, 0 at the start state
+  double gain = 0;  // the average cost from the start state
+  /// Bounds the gain's error, and every state's residual less its gain.
+  double error = std::numeric_limits<double>::infinity();
+  bool converged = false;  // whether the tolerance was met; rounding may prevent it
+  Vector gains;            // from each state, where they may differ; otherwise empty
+  RowTable preference;     // the minimiser takes the row where this is least; empty if the policy is fixed
+  RowTable weights;        // how often the policy uses each row
+  int iterations = 0;
+};
+
+/// Solves gain = c + Q h on a stencil, minimising over the actions wherever the control allows.
+///
+/// This is policy iteration in correction form: each step solves Poisson's equation for the residual, under the greedy
+/// policy and only as accurately as that policy deserves. With several closed classes it follows Howard's rule: first
+/// lower the gain, then the relative value.
+///
+/// `h` is a guess, or empty. `first_policy`, if not empty, is evaluated first in place of the greedy one.
+FiniteSolution solve_finite(const Stencil& stencil, const Control& control, SolverPlan& plan, Vector h,
+                            RowTable first_policy, const IterationOptions& options, const Budget& budget);
+
+}  // namespace foster

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <optional>
+
+#include "solvers/exact/control.hpp"
+
+namespace foster {
+
+/// Whose cost is wanted: a given policy's, the best under a threshold, or with neither the best of all.
+struct Problem {
+  PolicyPtr policy;
+  std::optional<Threshold> threshold;  // only without a policy
+
+  Control control(const Stencil& stencil) const {
+    if (policy) return Control::following(stencil, *policy);
+    return threshold ? Control::under(stencil, *threshold) : Control::optimal();
+  }
+};
+
+}  // namespace foster

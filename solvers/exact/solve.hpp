@@ -1,0 +1,65 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "lib/base/estimate.hpp"
+#include "solvers/exact/truncation.hpp"
+
+namespace foster {
+
+enum class Status : std::uint8_t { inconclusive, estimated, certified, unstable };
+std::string_view to_string(Status status);
+
+struct SolveOptions {
+  double tolerance = 1e-4;  // on the error of the cost and of each value in `at`, over max(1, |value|)
+  std::vector<Point> at;    // states whose relative values are wanted
+  std::vector<Int> box;     // fixes the truncation; see box_with_sides()
+  bool tables = false;      // whether to grow further, so that the values of many states settle and not just the cost
+  bool relaxation = false;  // whether to find the relaxation time
+};
+
+struct [[nodiscard]] Solution {
+  /// A value with its likely error.
+  struct Figure : Estimate {
+    double error = 0;
+  };
+  struct Attempt {
+    Box box;
+    StateIndex states = 0;
+    double cost = 0;  // of the truncated model
+  };
+  struct Relaxation {
+    double time = 0;
+    Box box;  // of the chain that it belongs to
+  };
+
+  Status status = Status::inconclusive;
+  bool converged = false;
+  Figure cost;
+  Estimate growth;  // of the cost, per unit of time, when it is unstable
+  std::vector<Figure> at;
+  std::optional<Relaxation> relaxation;
+  std::string note;  // why it stopped short, and what was seen
+  std::vector<Attempt> attempts;
+  double seconds = 0;
+
+  std::shared_ptr<Truncation> truncation;  // the last that was solved, if any
+  std::vector<float> distortion;  // for each of its states, the likely error of its value, over max(1, |value|)
+};
+
+/// The average cost and the relative values of a problem, on a box that grows until they settle.
+///
+/// The status is `estimated` once the box is past every constant that the state is compared with, the cost has
+/// stopped changing, and the walls' first-order effect is small. The model must outlive the result.
+/// Throws InputError for a fault of the model or the policy in a reachable state.
+Solution solve(const Model& model, const Problem& problem, const SolveOptions& options = {}, const Budget& budget = {});
+
+/// The policy that a solution found: its table on the states whose values have settled, and `maxweight` or the
+/// threshold's fallback beyond them. Near a wall the truncated optimum parks jobs there to lose them, which is no
+/// policy to hand on.
+PolicyPtr found_policy(const Solution& solution, const Problem& problem);
+
+}  // namespace foster

@@ -1,0 +1,80 @@
+#include "solvers/exact/tables.hpp"
+
+#include <fmt/format.h>
+
+namespace foster {
+namespace {
+
+std::vector<std::string> column_names(const Model& model, int slots, std::initializer_list<std::string> others) {
+  std::vector<std::string> names;
+  names.reserve(slots + others.size());
+  for (int slot = 0; slot < slots; ++slot) names.push_back(model.variable(slot).name);
+  names.insert(names.end(), others);
+  return names;
+}
+
+/// The policy's probabilities for each joint observation, at the k-th state of a run.
+void policy_at(const Truncation& truncation, const Problem& problem, const Run& run, StateIndex k, const Point& state,
+               Vector& out) {
+  if (problem.policy) return action_probabilities(*truncation.patterns, *problem.policy, state, out);
+  greedy_probabilities(run, k, truncation.solution.preference, truncation.stencil.model().action_count(), out);
+  if (!problem.threshold) return;
+  Vector fallback;
+  action_probabilities(*truncation.patterns, *problem.threshold->fallback(), state, fallback);
+  const double share = problem.threshold->inner_share(state);
+  for (std::size_t i = 0; i < out.size(); ++i) out[i] = share * out[i] + (1 - share) * fallback[i];
+}
+
+}  // namespace
+
+std::string Table::to_csv() const {
+  std::string text = fmt::format("{}\n", fmt::join(columns, ","));
+  for (auto row = cells.begin(); row != cells.end(); row += std::ssize(columns)) {
+    fmt::format_to(std::back_inserter(text), "{}\n", fmt::join(row, row + std::ssize(columns), ","));
+  }
+  return text;
+}
+
+Table state_table(const Solution& solution, double tolerance) {
+  Truncation& truncation = *solution.truncation;
+  const Model& model = truncation.stencil.model();
+  truncation.find_law();
+  Table table{column_names(model, model.state_size(), {"value", "probability"})};
+  truncation.space().for_each([&](StateIndex index, const Point& state) {
+    if (solution.distortion[index] > tolerance) return;
+    table.cells.insert(table.cells.end(), state.begin(), state.end());
+    table.cells.insert(table.cells.end(), {truncation.solution.h[index], truncation.law[index]});
+  });
+  return table;
+}
+
+Table action_table(const Solution& solution, const Problem& problem, double tolerance) {
+  const Truncation& truncation = *solution.truncation;
+  const FiniteSolution& finite = truncation.solution;
+  const Model& model = truncation.stencil.model();
+  Table table{column_names(model, model.draw_slot(), {"probability", "q"})};
+  RowTable values;
+  row_values(truncation.stencil, finite.h, values);
+  Vector probabilities;
+  Point slots(model.draw_slot());
+  truncation.stencil.for_each_state([&](const Run& run, StateIndex k, const Point& state) {
+    const StateIndex index = run.first + k;
+    if (solution.distortion[index] > tolerance) return;
+    policy_at(truncation, problem, run, k, state, probabilities);
+    const double base = finite.h[index] - (finite.gains.empty() ? finite.gain : finite.gains[index]);
+    std::size_t entry = 0;
+    for (const Point& observation : truncation.patterns->observations()) {
+      std::ranges::copy(observation, std::ranges::copy(state, slots.begin()).out);
+      for (int action = 0; action < model.action_count(); ++action, ++entry) {
+        const int row = run.pattern->row_of[entry];
+        if (row == Pattern::not_allowed) continue;
+        model.set_action(action, slots);
+        table.cells.insert(table.cells.end(), slots.begin(), slots.end());
+        table.cells.insert(table.cells.end(), {probabilities[entry], base + values[run.entry(row, k)]});
+      }
+    }
+  });
+  return table;
+}
+
+}  // namespace foster

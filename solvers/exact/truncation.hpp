@@ -1,0 +1,33 @@
+#pragma once
+
+#include <memory>
+
+#include "solvers/exact/policy_iteration.hpp"
+#include "solvers/exact/problem.hpp"
+
+namespace foster {
+
+/// A problem, solved on one box.
+struct Truncation {
+  /// Starts from `previous`, the same problem on another box, if there is one.
+  Truncation(std::shared_ptr<Patterns> shared_patterns, const Problem& problem, const Box& box, double tolerance,
+             const Truncation* previous);
+
+  const StateSpace& space() const { return stencil.space(); }
+  /// The relative value of a state, if it is in the box.
+  std::optional<double> value_at(std::span<const Int> state) const;
+  /// Works out `law`, unless that is done.
+  void find_law(const Truncation* previous = nullptr);
+
+  std::shared_ptr<Patterns> patterns;
+  Stencil stencil;
+  SolverPlan plan;
+  FiniteSolution solution;
+  Vector law;  // the long-run share of time in each state
+};
+
+/// Values on one space carried to another. A state outside the first takes `missing`, or with `nearest` the value of
+/// the state that it clips to.
+Vector carried(const Vector& values, const StateSpace& from, const StateSpace& to, bool nearest, double missing = 0);
+
+}  // namespace foster

@@ -1,0 +1,187 @@
+#include "solvers/certify/box_drift.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "lib/model/evaluate.hpp"
+#include "lib/model/fault.hpp"
+#include "lib/model/load.hpp"
+#include "solvers/exact/reach.hpp"
+#include "solvers/exact/walls.hpp"
+
+namespace foster {
+namespace {
+
+constexpr double infinity = std::numeric_limits<double>::infinity();
+constexpr double box_states = 100'000;
+constexpr double most_states = 4e6;
+
+Int norm(const std::vector<int>& x_slots, const Point& state) {
+  return std::accumulate(x_slots.begin(), x_slots.end(), Int(0),
+                         [&](Int sum, int i) { return sum + std::abs(state[i]); });
+}
+
+/// The states that a policy reaches from the start, or all of them if any inner policy may act.
+std::vector<bool> reached(const Stencil& stencil, const Control& control) {
+  std::vector<bool> seen(stencil.size(), !control.is_fixed());
+  if (!control.is_fixed()) return seen;
+  const Chain chain = stencil.chain(control.fixed);
+  seen[stencil.start()] = true;
+  for (std::vector<StateIndex> open{stencil.start()}; !open.empty();) {
+    const StateIndex state = open.back();
+    open.pop_back();
+    chain.for_each_jump(state, [&](StateIndex to, double) {
+      if (!seen[to]) open.push_back(to);
+      seen[to] = true;
+    });
+  }
+  return seen;
+}
+
+/// The drift of V under every row, with no jump clipped.
+RowTable true_drifts(const Stencil& stencil, const Graph& graph, const Expression& lyapunov) {
+  RowTable drifts(stencil.row_table_size());
+  Point landing(stencil.model().state_size());
+  Vector changes;
+  const auto value = [&](const Point& state) {
+    try {
+      return located(lyapunov, [&] { return evaluate_quickly(graph, lyapunov.node, state); });
+    } catch (const Fault& fault) {
+      throw fault.at(stencil.model(), state);
+    }
+  };
+  stencil.for_each_state([&](const Run& run, StateIndex k, const Point& state) {
+    const double here = value(state);
+    changes.clear();
+    for (const Jump* jump : run.pattern->jumps) {
+      jump->apply(state, landing);
+      changes.push_back(value(landing) - here);
+    }
+    const auto drift = [&](const Pattern::Row& row) {
+      double sum = 0;
+      for (const Pattern::Term& term : row.terms) sum += stencil.value(run, term.weight, k) * changes[term.jump];
+      return sum;
+    };
+    const double common = drift(run.pattern->common);
+    for (int row = 0; row < int(run.pattern->rows.size()); ++row)
+      drifts[run.entry(row, k)] = common + drift(run.pattern->rows[row]);
+  });
+  return drifts;
+}
+
+/// The epsilon at which the worst drift in the outer half of the first `size` norms is level with that in the quarter
+/// before.
+double slope_between_bands(const Vector& worst, std::size_t size) {
+  const auto peak = [&](std::size_t first, std::size_t end, double epsilon) {
+    double most = -infinity;
+    for (std::size_t n = first; n < end; ++n) most = std::max(most, worst[n] + epsilon * double(n));
+    return most;
+  };
+  double low = -1e12;
+  double high = 1e12;
+  for (int step = 0; step < 100; ++step) {
+    const double middle = (low + high) / 2;
+    (peak(3 * size / 4, size, middle) > peak(size / 4, size / 2, middle) ? high : low) = middle;
+  }
+  return low;
+}
+
+DriftResult::Witness witness(const DriftProfile& profile, double slope) {
+  std::vector<std::size_t> norms;
+  for (std::size_t n = profile.worst.size() / 2; n < profile.worst.size(); ++n) {
+    if (profile.worst[n] > -infinity) norms.push_back(n);
+  }
+  DriftResult::Witness result{profile.where[norms.front()], profile.where[norms.back()]};
+  Int divisor = 0;
+  for (std::size_t i = 0; i < result.origin.size(); ++i)
+    divisor = std::gcd(divisor, result.direction[i] -= result.origin[i]);
+  for (Int& step : result.direction) step /= std::max<Int>(divisor, 1);
+  result.slope = slope * double(norms.back() - norms.front()) / double(std::max<Int>(divisor, 1));
+  return result;
+}
+
+}  // namespace
+
+std::pair<Model, Expression> with_lyapunov(Model model, const std::string& lyapunov) {
+  std::vector<std::string> squares;
+  for (const int i : model.x_slots()) squares.push_back(model.state[i].name + "^2");
+  const std::string text = lyapunov.empty() ? fmt::format("{}", fmt::join(squares, " + ")) : lyapunov;
+  Expression expression = parse_state_expression(model, text, "--lyapunov");
+  return {std::move(model), std::move(expression)};
+}
+
+DriftProfile drift_profile(const Model& model, const Problem& problem, const DriftOptions& options,
+                           const Budget& budget) {
+  const auto [extended, lyapunov] = with_lyapunov(model, options.lyapunov);
+  const std::vector<int> x_slots = model.x_slots();
+  Patterns patterns(model, budget);
+  Box box = first_box(model);
+  std::optional<Stencil> stencil;
+  DriftProfile profile;
+  for (;; box = grown_box(model, box, all_walls(model), 0)) {
+    budget.progress(fmt::format("checking the drift on the box {}", describe_box(model, box)));
+    stencil.emplace(patterns, std::make_shared<const StateSpace>(reachable_states(patterns, box)));
+    profile.whole = stencil->is_whole();
+    Box past = box;
+    profile.past_landmarks = profile.whole || !grow_past(model, landmark_box(*stencil, problem), past);
+    const bool wide = std::ranges::any_of(box, [](const Range& range) { return range.size() > 10'000; });
+    const bool enough = profile.past_landmarks && (wide || stencil->size() * 4.0 > box_states);
+    if (profile.whole || enough || stencil->size() * 4.0 > most_states) break;
+  }
+
+  const Control control = problem.control(*stencil);
+  const std::vector<bool> counts = reached(*stencil, control);
+  RowTable drifts = true_drifts(*stencil, extended.graph, lyapunov);
+  for (double& drift : drifts) drift = -drift;
+  const RowTable weights = greedy_weights(*stencil, control, drifts);
+  // Past the nearest wall, the box holds only some of the states of a norm.
+  Int complete = Range::unbounded;
+  for (const int i : x_slots) {
+    if (box[i].max < model.state[i].range.max && !profile.whole) complete = std::min(complete, box[i].max);
+    if (box[i].min > model.state[i].range.min && !profile.whole) complete = std::min(complete, -box[i].min);
+  }
+  stencil->for_each_state([&](const Run& run, StateIndex k, const Point& state) {
+    const Int n = norm(x_slots, state);
+    if (!counts[run.first + k] || n > complete) return;
+    double drift = 0;
+    for (int row = 0; row < int(run.pattern->rows.size()); ++row)
+      drift -= weights[run.entry(row, k)] * drifts[run.entry(row, k)];
+    budget.check_memory(40.0 * double(n));
+    if (n >= std::ssize(profile.worst)) {
+      profile.worst.resize(n + 1, -infinity);
+      profile.where.resize(n + 1);
+    }
+    if (drift > profile.worst[n]) std::tie(profile.worst[n], profile.where[n]) = std::tie(drift, state);
+  });
+  profile.whole |= std::ssize(profile.worst) < complete / 4 && profile.past_landmarks;
+  return profile;
+}
+
+DriftResult estimate_drift(const Model& model, const Problem& problem, const DriftOptions& options,
+                           const Budget& budget) {
+  const DriftProfile profile = drift_profile(model, problem, options, budget);
+  const std::size_t size = profile.worst.size();
+  if (!profile.past_landmarks) return {.note = "the box stops short of a constant that the state is compared with"};
+  if (!profile.whole && size < 8) return {.note = "no box that fits in memory is large enough to show a slope"};
+
+  double epsilon = 1;
+  if (!profile.whole) {
+    const double far = slope_between_bands(profile.worst, size);
+    const double near = slope_between_bands(profile.worst, size / 2);
+    if (far < 1e-9) {
+      return {.witness = witness(profile, -far),
+              .note = fmt::format("the drift does not fall, out to |x|_1 = {}", size - 1)};
+    }
+    if (far < 0.8 * near)
+      return {.note = fmt::format("the slope keeps flattening, from {:.3g} to {:.3g}", -near, -far)};
+    if (far < 1.25 * near || far < 1) epsilon = far;
+  }
+  double constant = -infinity;
+  for (std::size_t n = 0; n < size; ++n) constant = std::max(constant, profile.worst[n] + epsilon * double(n));
+  return {DriftResult::Status::estimated, epsilon, constant, {}, fmt::format("checked out to |x|_1 = {}", size - 1)};
+}
+
+}  // namespace foster

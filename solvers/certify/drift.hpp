@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "solvers/exact/problem.hpp"
+
+namespace foster {
+
+struct DriftOptions {
+  std::string lyapunov;  // an expression in the state; empty for |x|_2^2
+};
+
+struct [[nodiscard]] DriftResult {
+  enum class Status : std::uint8_t { inconclusive, estimated, certified, refuted };
+  /// Along the states origin + k direction, for k = 0, 1, ..., the drift does not fall linearly.
+  struct Witness {
+    Point origin, direction;
+    double slope = 0;  // of the drift, for each step
+  };
+
+  Status status = Status::inconclusive;
+  std::optional<double> epsilon, constant;
+  std::optional<Witness> witness;
+  std::string note;
+  double seconds = 0;
+};
+std::string_view to_string(DriftResult::Status status);
+
+/// The best epsilon, and its constant, for  drift of V <= -epsilon |x|_1 + constant  in every state that the policy
+/// reaches. Where every epsilon works it gives 1. A problem with no policy stands for all policies of its class.
+DriftResult check_drift(const Model& model, const Problem& problem, const DriftOptions& options = {},
+                        const Budget& budget = {});
+
+}  // namespace foster

@@ -1,0 +1,66 @@
+#include "verify/cli/answer.hpp"
+
+#include <fmt/format.h>
+
+#include "lib/base/files.hpp"
+#include "lib/base/format.hpp"
+#include "verify/cli/terminal.hpp"
+
+namespace foster::cli {
+
+Json to_json(const std::optional<double>& value) { return value ? Json(*value) : Json(); }
+
+Json to_json(const Estimate& estimate) {
+  return {{"value", to_json(estimate.value)}, {"lower", to_json(estimate.lower)}, {"upper", to_json(estimate.upper)}};
+}
+
+std::string sampled_text(const Estimate& estimate) {
+  if (!estimate.value) return "unknown";
+  if (!estimate.lower) return fmt::format("{:.3g}  (too few steps for an interval)", *estimate.value);
+  return fmt::format("{}  (95% interval {})", format_known(*estimate.value, (*estimate.upper - *estimate.lower) / 40),
+                     format_bounds(*estimate.lower, *estimate.upper));
+}
+
+Answer::Answer(const Arguments& arguments, const Model* model)
+    : as_json_(arguments.has("--json")), folder_(arguments.text("--out")) {
+  if (saves()) prepare_folder(folder_);
+  json_["command"] = arguments.command;
+  if (model == nullptr) return;
+  line("model", model->title());
+  json_["model"] = model->name;
+  json_["set"] = model->settings;
+}
+
+void Answer::say(const char* key, std::string_view text) {
+  json_[key] = text.empty() ? Json() : Json(text);
+  if (!text.empty()) line(key, std::string(text));
+}
+
+void Answer::policy(const PolicyChoice& choice) {
+  json_["policy"] = choice.name;
+  if (!choice.threshold) return line("policy", choice.name);
+  json_["threshold"] = *choice.threshold;
+  json_["fallback"] = choice.fallback;
+  line("policy", fmt::format("{}, thresholded at {:g} onto {}", choice.name, *choice.threshold, choice.fallback));
+}
+
+void Answer::save(const std::string& name, std::string_view text) {
+  write_file(folder_ / name, text);
+  saved_.push_back(name);
+}
+
+ExitCode Answer::finish(ExitCode code) {
+  const double seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
+  json_["seconds"] = seconds;
+  line("time", fmt::format("{:.{}f} s", seconds, seconds < 0.1 ? 3 : seconds < 10 ? 2 : 0));
+  const std::string json = json_.dump(-1, ' ', false, Json::error_handler_t::replace) + "\n";
+  if (saves()) {
+    save("result.json", json);
+    line("saved", fmt::format("{} in {}", fmt::join(saved_, ", "), folder_.string()));
+  }
+  clear_progress();
+  fmt::print("{}", as_json_ ? json : aligned(lines_));
+  return code;
+}
+
+}  // namespace foster::cli

@@ -1,0 +1,174 @@
+// The command line: its grammar and its help. The commands themselves are in the files beside this one.
+#include <omp.h>
+
+#include <CLI/CLI.hpp>
+#include <functional>
+
+#include "verify/cli/commands.hpp"
+#include "verify/cli/terminal.hpp"
+
+namespace foster::cli {
+namespace {
+
+struct Option {
+  std::string name, value, help;
+};
+using Options = std::vector<Option>;
+
+Options operator+(Options a, const Options& b) {
+  a.insert(a.end(), b.begin(), b.end());
+  return a;
+}
+
+struct Command {
+  std::string name, summary, subject;  // a subject in brackets is optional
+  Options options;
+  std::string examples;
+  int (*run)(const Arguments&);
+};
+
+const Options common{
+    {"--set", "NAME=VALUE", "Replace a parameter with a TOML value; repeatable"},
+    {"--json", "", "Print one line of JSON"},
+    {"--out", "DIR", "Save the results in this folder"},
+    {"--threads", "N", "Threads to use (default: all cores)"},
+    {"--max-seconds", "S", "Time limit (default: 120 for solve, evaluate and drift, else none)"},
+    {"--max-memory", "SIZE", "Memory limit, such as 4G (default: half the machine's)"},
+};
+const Options policy{{"--policy", "P", "optimal, maxweight, greedy, uniform, a policy of the model, or a saved file"}};
+const Options threshold{
+    {"--threshold", "L", "Soft thresholding: act with probability min(1, 1 / (L |x|_1)), else fall back"},
+    {"--fallback", "P", "The policy to fall back on (default: maxweight)"},
+};
+const Options box{{"--box", "N,...", "Fix the truncation: a side for each unbounded variable, or one for all"}};
+const Options exact = Options{{"--tol", "T", "Relative tolerance (default: 1e-4)"},
+                              {"--at", "STATE", "Also give the relative value here, as in \"q=[40,20]\"; repeatable"}} +
+                      box + threshold;
+const Options sampling{{"--steps", "N", "Slots or jumps to run, such as 5e6"}, {"--seed", "S", "Seed (default: 1)"}};
+const Options learning{
+    {"--method", "M", "npg, ppo or stop"},
+    {"--critic", "C", "npg: exact"},
+    {"--iterations", "T", "npg: policies to evaluate (default: 100)"},
+    {"--scale", "S", "npg: the step's scale, quadratic (default), linear, constant or theorem"},
+    {"--initial", "P", "npg: the first inner policy (default: uniform)"},
+    {"--potential", "L", "stop: quadratic (STOP-Q, default), cost (STOP-L, with the reciprocal cost) or none"},
+    {"--transform", "F", "ppo, stop: identity, sigmoid, symsqrt or symlog"},
+    {"--warmup", "N", "stop: steps before the true cost comes in (default: 1e6)"},
+    {"--beta", "B", "stop: how fast it comes in (default: 1e-6)"},
+    {"--rollout", "N", "ppo, stop: steps between updates (default: 512)"},
+    {"--minibatch", "N", "ppo, stop: steps in each gradient (default: 64)"},
+    {"--gae", "LAMBDA", "ppo, stop: the advantage's lambda (default: 0)"},
+};
+
+const std::vector<Command> commands{
+    {"models",
+     "List the catalogue, or print one model to start from",
+     "[NAME]",
+     {},
+     "foster models\n  foster models two-queue > mine.toml",
+     run_models},
+    {"solve", "Find the optimal cost, policy and relative values", "MODEL", exact,
+     "foster solve two-queue\n  foster solve two-queue --set \"link=[0.95,0.5]\" --at \"q=[40,20]\" --out best",
+     run_solve},
+    {"evaluate", "Find a policy's cost, relative values, Q, stationary law and relaxation time", "MODEL",
+     policy + exact,
+     "foster evaluate two-queue --policy maxweight\n  foster evaluate two-queue --policy uniform --threshold 0.1",
+     run_solve},
+    {"drift", "Check  drift <= -epsilon |x|_1 + constant  under a policy, or under `any`", "MODEL",
+     policy + threshold + Options{{"--lyapunov", "EXPR", "The function whose drift is checked (default: |x|_2^2)"}},
+     "foster drift two-queue --policy maxweight\n  foster drift mm1 --lyapunov \"5 * x^2\"", run_drift},
+    {"simulate", "Estimate a policy's cost and its growth from one trajectory", "MODEL", policy + sampling + threshold,
+     "foster simulate ten-queue --policy greedy --steps 5e6 --seed 1", run_simulate},
+    {"learn", "Run natural policy gradient, PPO or STOP, and grade the result", "MODEL",
+     learning + sampling + threshold + box,
+     "foster learn two-queue --method npg --critic exact --iterations 100 --threshold 0.1\n"
+     "  foster learn two-queue --method stop --steps 5e5 --seed 1 --out learned",
+     run_learn},
+    {"verify",
+     "Judge claims against exact answers, and write report.html",
+     "[MODEL-or-STUDY]",
+     {{"--claim", "ID", "Judge only this claim, such as npg.drift; repeatable"}},
+     "foster verify\n  foster verify mine.toml --claim npg.drift --out report",
+     run_verify},
+};
+
+void declare(CLI::App& app, const Command& command, Arguments& arguments) {
+  CLI::App* parser = app.add_subcommand(command.name, command.summary);
+  parser->footer("Examples:\n  " + command.examples);
+  const bool optional = command.subject.starts_with('[');
+  const std::string subject = optional ? command.subject.substr(1, command.subject.size() - 2) : command.subject;
+  parser->add_option(subject, arguments.subject, subject == "FILE" ? "A path" : "A path, or a name from the catalogue")
+      ->type_name("")
+      ->required(!optional);
+  for (const Option& option : command.options + common) {
+    const auto keep = [&arguments, name = option.name](const std::string& value) {
+      arguments.options[name].push_back(value);
+    };
+    CLI::Option* added = option.value.empty() ? parser->add_flag(option.name)
+                                              : parser->add_option(option.name)->type_name(option.value)->take_all();
+    added->description(option.help)->each(keep);
+  }
+}
+
+/// CLI11 would call a misspelt command or option merely unexpected.
+void check_spelling(std::span<char*> words) {
+  if (words.size() < 2 || words[1][0] == '-') return;
+  std::vector<std::string> names;
+  std::ranges::transform(commands, std::back_inserter(names), &Command::name);
+  const auto command = std::ranges::find(commands, words[1], &Command::name);
+  if (command == commands.end()) throw InputError("unknown command '{}'{}", words[1], suggest(words[1], names));
+  names = {"--help"};
+  std::ranges::transform(command->options + common, std::back_inserter(names), &Option::name);
+  for (const std::string_view word : words) {
+    const std::string_view name = word.substr(0, word.find('='));
+    if (name.starts_with("--") && name != "--" && std::ranges::count(names, name) == 0) {
+      throw InputError("{} has no option '{}'{}", command->name, name, suggest(name, names));
+    }
+  }
+}
+
+int run(int argc, char** argv) {
+  CLI::App app("Ground truth for Markov decision processes with infinitely many states.", "foster");
+  app.set_version_flag("--version", "foster " FOSTER_VERSION);
+  app.footer("Start with:\n  foster solve two-queue\n  foster COMMAND --help");
+  app.require_subcommand(0, 1);
+  Arguments arguments;
+  for (const Command& command : commands) declare(app, command, arguments);
+  check_spelling({argv, std::size_t(argc)});
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? 0 : 2;
+  }
+  if (app.get_subcommands().empty()) {
+    fmt::print(stderr, "{}", app.help());
+    return 2;
+  }
+  arguments.command = app.get_subcommands().front()->get_name();
+  if (const auto threads = arguments.count("--threads", 1, 1024)) omp_set_num_threads(int(*threads));
+  return std::ranges::find(commands, arguments.command, &Command::name)->run(arguments);
+}
+
+int fail(const char* message, int code) {
+  clear_progress();
+  std::fprintf(stderr, "foster: %s\n", message);
+  return code;
+}
+
+}  // namespace
+}  // namespace foster::cli
+
+int main(int argc, char** argv) {
+  using foster::cli::fail;
+  try {
+    return foster::cli::run(argc, argv);
+  } catch (const foster::InputError& error) {
+    return fail(error.what(), 2);
+  } catch (const foster::ArithmeticError& error) {
+    return fail(error.what(), 2);
+  } catch (const std::bad_alloc&) {
+    return fail("out of memory", 3);
+  } catch (const std::exception& error) {
+    return fail(error.what(), 3);
+  }
+}

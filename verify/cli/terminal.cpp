@@ -1,0 +1,59 @@
+#include "verify/cli/terminal.hpp"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <chrono>
+#include <mutex>
+
+namespace foster::cli {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+using namespace std::chrono_literals;
+
+constexpr std::size_t progress_width = 70;
+
+struct ProgressLine {
+  const bool on_terminal = isatty(STDERR_FILENO) != 0;
+  const Clock::time_point start = Clock::now();
+  Clock::time_point due = start + 200ms;
+  bool shown = false;
+  std::mutex mutex;
+} progress;
+
+}  // namespace
+
+void show_progress(std::string_view line) {
+  if (!progress.on_terminal) return;
+  const std::lock_guard lock(progress.mutex);
+  const Clock::time_point now = Clock::now();
+  if (now < progress.due) return;
+  progress.due = now + 50ms;
+  progress.shown = true;
+  fmt::print(stderr, "\r\033[K{:.0f} s  {}", std::chrono::duration<double>(now - progress.start).count(),
+             line.substr(0, progress_width));
+}
+
+void clear_progress() {
+  const std::lock_guard lock(progress.mutex);
+  if (progress.shown) fmt::print(stderr, "\r\033[K");
+  progress.shown = false;
+}
+
+std::string aligned(const std::vector<std::vector<std::string>>& rows) {
+  std::vector<std::size_t> widths;
+  for (const auto& row : rows) {
+    widths.resize(std::max(widths.size(), row.size()));
+    for (std::size_t i = 0; i + 1 < row.size(); ++i) widths[i] = std::max(widths[i], row[i].size());
+  }
+  std::string text;
+  for (const auto& row : rows) {
+    for (std::size_t i = 0; i + 1 < row.size(); ++i) text += fmt::format("{:<{}}  ", row[i], widths[i]);
+    text += (row.empty() ? "" : row.back()) + "\n";
+  }
+  return text;
+}
+
+}  // namespace foster::cli

@@ -9,6 +9,7 @@ namespace foster {
 namespace {
 
 constexpr double infinity = std::numeric_limits<double>::infinity();
+constexpr int sweeps_between_policies = 100;
 constexpr int patience = 4;  // steps under one policy that fail to shrink the error
 
 double largest_size(const Vector& values) {
@@ -29,6 +30,7 @@ class Iteration {
       bellman_residual(stencil_, {first_policy}, best_.h, residual_);
       adopt(std::move(first_policy));
       correct(1e-3);
+      sweep();
     }
     double least_error = infinity;
     for (int idle = 0;; ++best_.iterations) {
@@ -42,7 +44,9 @@ class Iteration {
       least_error = moved_on ? best_.error : std::min(least_error, best_.error);
       if (best_.converged || idle >= patience || best_.iterations >= options.max_iterations || size == infinity) break;
       const double needed = std::clamp(0.2 * enough / best_.error, 1e-9, 0.1);
-      correct(control_.is_fixed() || !changed ? needed : std::max(needed, 1e-2));
+      const bool settled = control_.is_fixed() || !changed;
+      correct(settled ? needed : std::max(needed, 0.03));
+      if (!settled && needed < 1e-2) sweep();
     }
     return std::move(best_);
   }
@@ -101,6 +105,19 @@ class Iteration {
       }
     }
     return can_fall;
+  }
+
+  /// Value iteration. An improvement that must travel from state to state goes one step for each policy, but also one
+  /// for every few sweeps, and a sweep costs a few thousandths as much.
+  void sweep() {
+    if (!best_.gains.empty() || stencil_.fastest_rate() == 0) return;
+    const double step = 0.9 / stencil_.fastest_rate();
+    for (int count = 0; count < sweeps_between_policies; ++count) {
+      bellman_residual(stencil_, control_, best_.h, residual_);
+      add_multiple(best_.h, step, residual_);
+    }
+    const double origin = best_.h[stencil_.start()];
+    for (double& value : best_.h) value -= origin;
   }
 
   void adopt(RowTable weights) {

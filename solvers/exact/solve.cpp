@@ -17,6 +17,8 @@ namespace {
 constexpr double infinity = std::numeric_limits<double>::infinity();
 /// A value whose relative error is above this has not settled, whatever the tolerance.
 constexpr double unsettled = 1e-2;
+/// Enough to tell how much each wall matters.
+constexpr double rough_law = 0.2;
 /// A cost that still rises in step with a box of this many states is given up on.
 constexpr StateIndex hopeless_size = 500'000;
 /// The relaxation time is that of the largest box tried whose elimination takes at most this many multiply-adds.
@@ -57,7 +59,7 @@ class Growth {
     const double aim = options_.tables ? std::max(tolerance / 100, std::min(tolerance, 1e-7)) : tolerance;
     const auto now = std::make_shared<Truncation>(patterns_, problem_, box, aim / 100, previous.get());
     const bool whole = now->stencil.is_whole();
-    if (!whole) now->find_law(previous.get());
+    if (!whole) now->find_law(rough_law);
     const std::vector<Wall> walls = whole ? std::vector<Wall>() : measure_walls(*now);
     double wall_error = 0;
     for (const Wall& wall : walls) wall_error += wall.error;

@@ -80,15 +80,9 @@ std::optional<double> Truncation::value_at(std::span<const Int> state) const {
   return index == no_state ? std::nullopt : std::optional(solution.h[index]);
 }
 
-void Truncation::find_law(const Truncation* previous) {
-  if (!law.empty()) return;
-  Vector guess;
-  if (previous != nullptr && !previous->law.empty()) {
-    guess = carried(previous->law, previous->space(), space(), false);
-    const double total = std::accumulate(guess.begin(), guess.end(), 0.0);
-    for (double& probability : guess) probability /= total;
-  }
-  law = limiting_law(stencil.chain(solution.weights), stencil.start(), std::move(guess), plan, patterns->budget());
+void Truncation::find_law(double precision) {
+  law = limiting_law(stencil.chain(solution.weights), stencil.start(), std::move(law), precision, plan,
+                     patterns->budget());
 }
 
 }  // namespace foster

@@ -16,8 +16,8 @@ struct Truncation {
   const StateSpace& space() const { return stencil.space(); }
   /// The relative value of a state, if it is in the box.
   std::optional<double> value_at(std::span<const Int> state) const;
-  /// Works out `law`, unless that is done.
-  void find_law(const Truncation* previous = nullptr);
+  /// Works out `law`, or refines it, to about this relative precision.
+  void find_law(double precision = 1e-9);
 
   std::shared_ptr<Patterns> patterns;
   Stencil stencil;

@@ -6,21 +6,6 @@
 
 namespace foster {
 
-Chain Chain::transposed() const {
-  Chain result{std::vector<std::int64_t>(size() + 2), std::vector<StateIndex>(target.size()), Vector(rate.size())};
-  for (const StateIndex to : target) ++result.row_start[to + 2];
-  std::partial_sum(result.row_start.begin(), result.row_start.end(), result.row_start.begin());
-  for (StateIndex from = 0; from < size(); ++from) {
-    for_each_jump(from, [&](StateIndex to, double weight) {
-      const std::int64_t k = result.row_start[to + 1]++;
-      result.target[k] = from;
-      result.rate[k] = weight;
-    });
-  }
-  result.row_start.pop_back();
-  return result;
-}
-
 // Tarjan's algorithm, with its own stack.
 Classes closed_classes(const Chain& chain) {
   constexpr StateIndex unseen = 0;

@@ -39,8 +39,6 @@ struct Chain {
     for_each_jump(from, [&](StateIndex to, double weight) { total += weight * (f[to] - f[from]); });
     return total;
   }
-  /// Row i lists the jumps into state i.
-  Chain transposed() const;
 };
 
 /// The closed communicating classes, found on the graph alone, so that no rare jump is lost to rounding.

@@ -12,6 +12,10 @@ constexpr Int direct_cross_section = 8;
 constexpr double max_elimination_work = 2e10;
 constexpr int gcr_steps = 25;
 constexpr int max_gcr_rounds = 20;
+constexpr int max_law_cycles = 300;
+constexpr double negligible_restart = 1e-100;
+/// Below this, levels give the stationary law to absolute precision only.
+constexpr double least_probability = 1e-15;
 /// A chain that takes longer than 1e13 jumps to leave some set is, in doubles, a chain that never does.
 constexpr double poisson_restart = 1e-13;
 
@@ -22,7 +26,12 @@ double sum(std::span<const double> values) { return std::accumulate(values.begin
 SolverPlan::SolverPlan(const StateSpace& space, const Vector& pace) {
   direct =
       space.size() <= always_direct_size || space.size() <= direct_cross_section * space.box()[space.axis()].size();
-  if (!direct) hierarchy = aggregate(space, pace);
+  if (direct) return;
+  hierarchy = aggregate(space, pace);
+  for (int i = 0; i < space.dimension(); ++i) {
+    if (pace[i] > 0)
+      weight_restart = std::min(weight_restart, 0.1 * pace[i] / std::pow(double(space.box()[i].size()), 2));
+  }
 }
 
 bool ChainSolver::eliminate(double restart) {
@@ -54,7 +63,12 @@ bool ChainSolver::iterate(const Gcr::Propose& propose, Vector& x, Vector& residu
 
 double ChainSolver::poisson(Vector& b, double reduction) {
   if (plan_.direct && (elimination_ || eliminate(poisson_restart))) return elimination_->solve<double>(b);
-  if (!levels_) levels_.emplace(chain_, plan_.hierarchy, false, budget_);
+  if (!levels_) {
+    const int cycles = plan_.weights.empty() ? 4 : 1;
+    levels_.emplace(chain_, plan_.hierarchy, std::move(plan_.weights));
+    for (int cycle = 0; cycle < cycles; ++cycle) levels_->improve_weights(plan_.weight_restart);
+    plan_.weights = levels_->weights();
+  }
   Vector x(b.size() + 1);
   x.back() = sum(b) / double(b.size());
   Vector residual = b;
@@ -67,43 +81,34 @@ double ChainSolver::poisson(Vector& b, double reduction) {
   return x.back();
 }
 
-Vector ChainSolver::law(Vector guess) {
+Vector ChainSolver::law(Vector guess, double precision) {
   const auto eliminated_law = [&] {
     const std::vector<long double> law = std::exchange(elimination_, std::nullopt)->law();
     return Vector(law.begin(), law.end());
   };
-  plan_.root = closed_classes(chain_).members.front();
+  const Classes classes = closed_classes(chain_);
+  plan_.root = classes.members.front();
   if (plan_.direct && eliminate(0)) return eliminated_law();
 
-  const StateIndex size = chain_.size();
-  if (guess.empty()) guess.assign(size, 1.0 / size);
-  Vector residual(size);
-  double fastest = 0;
-  for (StateIndex from = 0; from < size; ++from) {
-    fastest = std::max(fastest, chain_.out_rate(from));
-    chain_.for_each_jump(from, [&](StateIndex to, double rate) {
-      residual[to] += guess[from] * rate;
-      residual[from] -= guess[from] * rate;
-    });
+  Multilevel levels(chain_, plan_.hierarchy, guess.empty() ? plan_.weights : std::move(guess));
+  Vector& law = levels.weights();
+  for (double& probability : law) probability = std::max(probability, negligible_restart);
+  double change = 1;
+  for (int cycle = 0; cycle < max_law_cycles && !(change <= precision); ++cycle) {
+    budget_.check_time();
+    const Vector before = law;
+    levels.improve_weights(negligible_restart);
+    change = 0;
+    for (std::size_t i = 0; i < law.size(); ++i)
+      change = std::max(std::abs(law[i] - before[i]) / (law[i] + least_probability), change);
   }
-  // Each direction gives back its mass through the guess, whose own image is known, so that the total stays 1.
-  const Vector minus_guess_image = residual;
-  Multilevel levels(chain_, plan_.hierarchy, true, budget_);
-  const auto cycle = [&](const Vector& r, Vector& z, Vector& w) {
-    levels.propose(r, z, w);
-    const double mass = sum(z);
-    add_multiple({z.data(), guess.size()}, -mass, guess);
-    add_multiple(w, mass, minus_guess_image);
-  };
-  Vector law = guess;
-  law.push_back(0);
-  if (!iterate(cycle, law, residual, 1e-14 * fastest)) {
+  if (!(change <= precision)) {
     if (eliminate(0)) return eliminated_law();
-    if (std::sqrt(dot(residual, residual)) > 1e-11 * fastest) throw OutOfBudget("the stationary law did not converge");
+    throw OutOfBudget("the stationary law did not converge");
   }
-  law.pop_back();
-  for (double& probability : law) probability = std::max(probability, 0.0);
-  return law;
+  for (StateIndex state = 0; state < chain_.size(); ++state)
+    law[state] *= classes.of[state] == Classes::transient ? 0 : 1;
+  return std::move(law);
 }
 
 }  // namespace foster

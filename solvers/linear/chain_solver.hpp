@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "solvers/linear/gcr.hpp"
 #include "solvers/linear/multilevel.hpp"
 
 namespace foster {
@@ -13,7 +14,10 @@ struct SolverPlan {
   std::vector<Aggregation> hierarchy;
   bool direct = false;        // elimination is cheap, or the levels have failed
   bool can_eliminate = true;  // until it proves too costly
-  StateIndex root = 0;        // a state that the last chain visited often
+  /// Slow beside the time to cross the box, so that the weights follow the stationary law where it has mass.
+  double weight_restart = 1;
+  Vector weights;       // of the last chain's levels
+  StateIndex root = 0;  // a state that the last chain visited often
 };
 
 /// Solves the equations of a chain with one closed class, by elimination or by levels as the plan says. Where the
@@ -27,8 +31,8 @@ class ChainSolver {
   /// Replaces b by an e with -Q e + gain = b, up to a residual of `reduction` times the length of b less its mean,
   /// and returns the gain. The caller judges the result by its own residual.
   double poisson(Vector& b, double reduction);
-  /// The stationary law: to relative precision by elimination, else to about 1e-12. `guess` may be empty.
-  Vector law(Vector guess);
+  /// The stationary law, each entry to about this relative precision. `guess` may be empty.
+  Vector law(Vector guess, double precision);
 
  private:
   bool iterate(const Gcr::Propose& propose, Vector& x, Vector& residual, double enough);

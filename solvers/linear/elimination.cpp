@@ -77,7 +77,7 @@ Elimination::Elimination(const Chain& chain, const Options& options, const Budge
       budget.check_memory(36.0 * double(lower_.rate.size() + upper_.rate.size()));
     }
   }
-  set_mass(Vector(size, 1));
+  mass_ = forward<double>(Vector(size, 1));
 }
 
 Elimination Elimination::well_rooted(const Chain& chain, Options options, const Budget& budget) {
@@ -100,8 +100,6 @@ std::vector<Real> Elimination::forward(std::span<const Real> b) const {
   return y;
 }
 
-void Elimination::set_mass(std::span<const double> mass) { mass_ = forward(mass); }
-
 template <class Real>
 Real Elimination::solve(std::span<Real> b) const {
   std::vector<Real> y = forward<Real>(b);
@@ -117,28 +115,12 @@ Real Elimination::solve(std::span<Real> b) const {
 template double Elimination::solve(std::span<double>) const;
 template long double Elimination::solve(std::span<long double>) const;
 
-template <class Real>
-void Elimination::spread_from_root(std::vector<Real>& y) const {
-  for (auto k = StateIndex(y.size()) - 1; k > 0; --k) {
-    lower_.for_each_jump(k, [&](StateIndex j, double multiple) { y[j] += multiple * y[k]; });
-  }
-}
-
-void Elimination::solve_transposed(std::span<double> b) const {
-  Vector y(order_.size());
-  for (StateIndex k = 0; k + 1 < StateIndex(y.size()); ++k) {
-    y[k] = (y[k] + b[order_[k]]) / pivot_[k];
-    upper_.for_each_jump(k, [&](StateIndex j, double weight) { y[j] += weight * y[k]; });
-  }
-  y.back() = 0;
-  spread_from_root(y);
-  for (std::size_t k = 0; k < y.size(); ++k) b[order_[k]] = y[k];
-}
-
 std::vector<long double> Elimination::law() const {
   std::vector<long double> y(order_.size());
   y.back() = 1;
-  spread_from_root(y);
+  for (auto k = StateIndex(y.size()) - 1; k > 0; --k) {
+    lower_.for_each_jump(k, [&](StateIndex j, double multiple) { y[j] += multiple * y[k]; });
+  }
   const long double total = std::accumulate(y.begin(), y.end(), 0.0L);
   std::vector<long double> result(y.size());
   for (std::size_t k = 0; k < y.size(); ++k) result[order_[k]] = y[k] / total;

@@ -30,24 +30,19 @@ class Elimination {
   StateIndex root() const { return order_.back(); }
   /// The stationary law, each entry to relative precision. Long doubles hold tails down to 1e-4900.
   std::vector<long double> law() const;
-  /// Solves -Q e + gain * mass = b, with e(root) = 0, in place, and returns the gain.
+  /// Solves -Q e + gain = b, with e(root) = 0, in place, and returns the gain.
   template <class Real>
   Real solve(std::span<Real> b) const;
-  /// Solves -Q' e = b, where b sums to 0, with e(root) = 0, in place.
-  void solve_transposed(std::span<double> b) const;
-  /// The mass is 1 in every state until this is called.
-  void set_mass(std::span<const double> mass);
 
  private:
   template <class Real>
   std::vector<Real> forward(std::span<const Real> b) const;
-  template <class Real>
-  void spread_from_root(std::vector<Real>& y) const;
 
   std::vector<StateIndex> order_;
   Chain lower_;  // row k: the multiples of earlier rows that were added to it
   Chain upper_;  // row k: its jumps to later states, once the earlier are removed
-  Vector pivot_, mass_;
+  Vector pivot_;
+  Vector mass_;  // the elimination applied to a vector of ones
 };
 
 }  // namespace foster

@@ -89,18 +89,21 @@ Vector multichain_poisson(const Chain& chain, const Classes& classes, Vector& b,
   return gain;
 }
 
-Vector limiting_law(const Chain& chain, StateIndex start, Vector guess, SolverPlan& plan, const Budget& budget) {
+Vector limiting_law(const Chain& chain, StateIndex start, Vector guess, double precision, SolverPlan& plan,
+                    const Budget& budget) {
   const Classes classes = closed_classes(chain);
-  if (classes.count() == 1) return ChainSolver(chain, plan, budget).law(std::move(guess));
-  // If every class starts again at one vanishing rate, each is visited in proportion to its chance of absorbing.
-  // Elimination is exact for that at any scale.
+  if (classes.count() == 1) return ChainSolver(chain, plan, budget).law(std::move(guess), precision);
+  // If every class starts again at one vanishing rate, each is visited in proportion to its chance of absorbing, and
+  // elimination is exact for that at any scale. A start within a class never sees the others, so they may end at once.
+  const bool absorbed = classes.of[start] != Classes::transient;
   Chain renewed;
   for (StateIndex from = 0; from < chain.size(); ++from) {
     chain.for_each_jump(from, [&](StateIndex to, double rate) { renewed.add(to, rate); });
-    if (classes.of[from] != Classes::transient && from != start) renewed.add(start, 1e-60);
+    if (classes.of[from] != Classes::transient && classes.of[from] != classes.of[start])
+      renewed.add(start, absorbed ? 1 : 1e-60);
     renewed.end_row();
   }
-  if (classes.of[start] != Classes::transient) return ChainSolver(renewed, plan, budget).law(std::move(guess));
+  if (absorbed) return ChainSolver(renewed, plan, budget).law(std::move(guess), precision);
   const std::vector<long double> law = Elimination(renewed, {.root = start}, budget).law();
   Vector result(law.size());
   for (StateIndex state = 0; state < chain.size(); ++state) {

@@ -208,7 +208,6 @@ HWY_EXPORT(tabulate_runs);
 
 namespace {
 
-constexpr StateIndex parallel_size = 30'000;
 
 std::span<const Run> own_runs(const Stencil& stencil) {
   const std::size_t count = stencil.runs().size();

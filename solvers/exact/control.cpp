@@ -79,7 +79,7 @@ RowTable greedy_weights(const Stencil& stencil, const Control& control, const Ro
   if (control.is_fixed()) return weights;
   weights.resize(stencil.row_table_size());
   const std::span<const Run> runs = stencil.runs();
-#pragma omp parallel for schedule(static) if (stencil.size() > 50'000)
+#pragma omp parallel for schedule(static) if (stencil.size() > parallel_size)
   for (const Run& run : runs) {
     for (const Pattern::Group& group : run.pattern->groups) {
       for (StateIndex k = 0; k < run.length; ++k) {

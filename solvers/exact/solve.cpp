@@ -140,7 +140,8 @@ class Growth {
     const auto add_note = [&](const std::string& text) { result_.note += (result_.note.empty() ? "" : "; ") + text; };
     if (short_of_landmarks_)
       add_note("the box stops short of a constant that the state is compared with, or of a state asked for");
-    if (!short_of_landmarks_ && relative(result_.cost) <= unsettled) {
+    const double settled = std::clamp(options_.tolerance, SolveOptions().tolerance, unsettled);
+    if (!short_of_landmarks_ && relative(result_.cost) <= settled) {
       result_.status = Status::estimated;
       if (options_.relaxation) find_relaxation();
     } else if (!result_.attempts.empty()) {
@@ -154,7 +155,7 @@ class Growth {
     if (result_.converged) result_.note.clear();
     if (result_.status == Status::inconclusive) result_.cost = {};
     for (Solution::Figure& at : result_.at) {
-      if (result_.status == Status::inconclusive || relative(at) > unsettled) at = {};
+      if (result_.status == Status::inconclusive || relative(at) > settled) at = {};
     }
   }
 

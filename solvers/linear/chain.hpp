@@ -10,6 +10,9 @@ namespace foster {
 
 using Vector = std::vector<double>;
 
+/// Loops over fewer states stay on one thread: on a busy machine, waiting for a second costs more than it saves.
+inline constexpr int parallel_size = 300'000;
+
 /// The generator Q of a finite Markov chain, by rows and without its diagonal. For a chain in slots, Q = P - I.
 struct Chain {
   std::vector<std::int64_t> row_start{0};

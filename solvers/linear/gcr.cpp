@@ -3,11 +3,6 @@
 #include <cmath>
 
 namespace foster {
-namespace {
-
-constexpr std::size_t parallel_size = 100'000;
-
-}  // namespace
 
 double dot(std::span<const double> a, std::span<const double> b) {
   double sum = 0;

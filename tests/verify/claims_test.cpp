@@ -1,0 +1,173 @@
+// Each claim is measured once on a small model with known answers; then one input at a time is broken.
+#include <gmock/gmock.h>
+
+#include <cmath>
+
+#include "lib/model/load.hpp"
+#include "verify/claims/assumptions.hpp"
+#include "verify/claims/npg_drift.hpp"
+#include "verify/claims/npg_regret.hpp"
+#include "verify/claims/npg_value_growth.hpp"
+#include "verify/claims/stop_bounded.hpp"
+#include "verify/claims/stop_maxweight_gap.hpp"
+#include "verify/claims/stop_stabilises.hpp"
+
+namespace foster {
+namespace {
+
+using testing::HasSubstr;
+using testing::ThrowsMessage;
+
+const std::vector<std::string> light_load{"arrival=[0.1,0.1]", "link=[1,1]"};
+
+template <class Measure>
+auto measure(Measure function, const std::string& name, const std::vector<std::string>& parameters = {},
+             const ClaimSettings& settings = {}) {
+  return function(Trial{load_model(name, parameters), settings, Budget()});
+}
+
+MeasuredCost certified(double lower, double upper) {
+  return {Status::certified, {{(lower + upper) / 2, lower, upper}}};
+}
+MeasuredCost estimated(double value, double error) { return {Status::estimated, {{value}, error}}; }
+
+TEST(DriftClaim, IsProvedOnlyByACertificateThatHolds) {
+  DriftEvidence evidence = measure(measure_drift, "mm1");
+  EXPECT_NEAR(evidence.drift.epsilon.value(), 2 * (1 - 0.9), 1e-3);
+  evidence.drift.status = DriftResult::Status::estimated;
+  EXPECT_EQ(decide(evidence).verdict, Verdict::supported);
+  evidence.drift.status = DriftResult::Status::certified;
+  EXPECT_EQ(decide(evidence).verdict, Verdict::proved);
+  *evidence.drift.epsilon *= 1.1;
+  EXPECT_EQ(decide(evidence).verdict, Verdict::inconclusive);
+}
+
+TEST(DriftClaim, IsPlottedWithoutABox) {
+  const Finding finding = decide(DriftEvidence{{DriftResult::Status::certified, 0.5, 2}});
+  EXPECT_EQ(finding.verdict, Verdict::proved);
+  EXPECT_EQ(finding.plots.size(), 1);
+}
+
+TEST(DriftClaim, IsRefutedOnlyByAProvedRayOnAStabilisableModel) {
+  const DriftEvidence evidence{.drift = {.status = DriftResult::Status::refuted, .witness = {{{0}, {1}, 0.1}}},
+                               .optimum = estimated(3, 1e-3),
+                               .finite_cost_means_stable = true};
+  EXPECT_EQ(decide(evidence).verdict, Verdict::refuted);
+  std::vector broken(3, evidence);
+  broken[0].drift.status = DriftResult::Status::inconclusive;
+  broken[1].optimum = {Status::unstable};
+  broken[2].finite_cost_means_stable = false;
+  for (const DriftEvidence& each : broken) EXPECT_EQ(decide(each).verdict, Verdict::inconclusive);
+}
+
+TEST(ValueGrowthClaim, AcceptsOnlyAClearSquare) {
+  const ValueGrowthEvidence evidence = measure(measure_value_growth, "mm1");
+  EXPECT_NEAR(evidence.rays.at(0).values.back().value.value(), 64 * 65 / (2 * (1 - 0.9)), 3);
+  EXPECT_EQ(decide(evidence).verdict, Verdict::supported);
+  for (const double power : {0.5, 1.5}) {
+    ValueGrowthEvidence bent = evidence;
+    for (Solution::Figure& figure : bent.rays[0].values) figure.value = std::pow(*figure.value, power);
+    EXPECT_EQ(decide(bent).verdict, Verdict::inconclusive) << power;
+  }
+  ValueGrowthEvidence noisy = evidence;
+  noisy.rays[0].values.back().error = 2000;
+  EXPECT_EQ(decide(noisy).verdict, Verdict::inconclusive);
+}
+
+TEST(RegretClaim, NeedsTheBoundTheExponentAndTheBox) {
+  const RegretEvidence evidence = measure(measure_regret, "two-queue", light_load);
+  EXPECT_EQ(decide(evidence).verdict, Verdict::supported);
+  RegretEvidence above = evidence;
+  above.theorem[1].regret = 1.01 * above.theorem[1].bound;
+  EXPECT_EQ(decide(above).verdict, Verdict::refuted);
+
+  std::vector broken{above, evidence, evidence};
+  broken[0].theorem[1].range_ratio = 1.5;
+  broken[1].quadratic[2].regret = 4 * evidence.quadratic[1].regret;
+  broken[2].regret_on_double_box *= 1.1;
+  for (const RegretEvidence& each : broken) EXPECT_EQ(decide(each).verdict, Verdict::inconclusive);
+}
+
+TEST(BoundedGrowthClaim, ComparesEachIntervalWithB) {
+  BoundedGrowthEvidence evidence = measure(measure_bounded_growth, "mm1", {"arrival=2"}, {.steps = 50'000});
+  EXPECT_DOUBLE_EQ(evidence.increment, 2 + 1);
+  const Estimate growth = evidence.runs.at(0).simulation.growth;
+  EXPECT_NEAR(*growth.value, 2 - 1, *growth.upper - *growth.value);
+  EXPECT_EQ(decide(evidence).verdict, Verdict::supported);
+  evidence.increment = *growth.value;
+  EXPECT_EQ(decide(evidence).verdict, Verdict::inconclusive);
+  evidence.increment = 0.5;
+  EXPECT_EQ(decide(evidence).verdict, Verdict::refuted);
+}
+
+TEST(GapClaim, MatchesTheReferenceCosts) {
+  const Finding finding = decide(measure(measure_gap, "two-queue", {"link=[1,1]"}));
+  EXPECT_THAT(finding.verdict, testing::AnyOf(Verdict::supported, Verdict::proved));
+  EXPECT_THAT(finding.summary, HasSubstr("9.4%"));  // 2.9798 against 2.7229
+}
+
+TEST(GapClaim, NeedsTwoCertificatesToProveOrRefute) {
+  const auto verdict = [](const MeasuredCost& optimum, const MeasuredCost& maxweight) {
+    return decide(GapEvidence{optimum, maxweight}).verdict;
+  };
+  const MeasuredCost best = certified(10, 10.001);
+  EXPECT_EQ(verdict(best, certified(11, 11.001)), Verdict::proved);
+  EXPECT_EQ(verdict(best, estimated(11, 0.001)), Verdict::supported);
+  EXPECT_EQ(verdict(best, certified(10, 11)), Verdict::inconclusive);
+  EXPECT_EQ(verdict(best, best), Verdict::refuted);
+  EXPECT_EQ(verdict(best, estimated(10, 0.001)), Verdict::inconclusive);
+  EXPECT_EQ(verdict(best, {Status::unstable}), Verdict::proved);
+  EXPECT_EQ(verdict(estimated(10, 0.001), {Status::unstable}), Verdict::supported);
+  EXPECT_EQ(verdict(best, {}), Verdict::inconclusive);
+  EXPECT_EQ(verdict({Status::unstable}, {}), Verdict::inconclusive);
+}
+
+StabilityEvidence::Trajectory flat_at(double cost) { return {std::vector(10, cost), {0, -1e-3, 1e-3}}; }
+const StabilityEvidence::Trajectory rising{std::vector(10, 5000.0), {0.1, 0.09, 0.11}};
+
+StabilityEvidence three_settled_runs() {
+  return {"optimum", 20, {{"STOP-Q", std::vector(3, flat_at(25))}}, rising, 4'000'000, 1, 0.99};
+}
+
+TEST(StabilityClaim, NeedsEveryRunLowAndLevel) {
+  StabilityEvidence evidence = three_settled_runs();
+  EXPECT_EQ(decide(evidence).verdict, Verdict::supported);
+  evidence.learners[0].runs[1] = flat_at(400);  // as a critical queue looks
+  EXPECT_EQ(decide(evidence).verdict, Verdict::inconclusive);
+  evidence.learners[0].runs[1] = {flat_at(25).tenths, rising.growth};
+  EXPECT_EQ(decide(evidence).verdict, Verdict::inconclusive);
+}
+
+TEST(StabilityClaim, IsRefutedOnlyByLongRunsUnderBothSettings) {
+  StabilityEvidence evidence = three_settled_runs();
+  evidence.learners[0].runs = evidence.learners[0].retries = std::vector(3, rising);
+  EXPECT_EQ(decide(evidence).verdict, Verdict::refuted);
+  std::vector broken(3, evidence);
+  broken[0].final_weight = 0;
+  broken[1].learners[0].retries[2] = flat_at(25);
+  broken[2].learners[0].runs.pop_back();
+  for (const StabilityEvidence& each : broken) EXPECT_EQ(decide(each).verdict, Verdict::inconclusive);
+  EXPECT_THAT(decide(broken[0]).summary, HasSubstr("before the true cost comes in"));
+}
+
+TEST(Assumptions, BIsTheWorstMeanIncrement) {
+  // With queue 2 served, the total changes by two arrivals (0.2, 0.1) less one departure (0.8).
+  const double expected = 0.8 * (0.8 * 0.9 + 0.2 * 0.1) + 0.2 * (0.2 + 0.1);
+  EXPECT_NEAR(survey_model(load_model("two-queue"), {}).increment, expected, 1e-12);
+}
+
+TEST(Assumptions, TheOneThatFailsIsNamed) {
+  const auto fails = [](const std::string& id, const std::string& model, const char* why) {
+    EXPECT_THAT([&] { measure(find_claim(id).judge, model); }, ThrowsMessage<AssumptionFails>(HasSubstr(why))) << id;
+  };
+  for (const Claim* claim : all_claims()) fails(claim->id, "lost-sales", "no unbounded state");
+  fails("npg.regret", "mm1", "no decisions");
+  fails("npg.value-growth", "abandonment", "rates or the jumps grow");
+  fails("npg.value-growth", "service-rate", "faster than |x|");
+  fails("npg.value-growth", FOSTER_TEST_DATA "/traps/far-dip.toml", "does not grow like |x|");
+  fails("stop.bounded", FOSTER_TEST_DATA "/traps/doubling.toml", "increments are unbounded");
+  fails("stop.bounded", "polling", "state alone");
+}
+
+}  // namespace
+}  // namespace foster

@@ -1,0 +1,159 @@
+#include "verify/claims/assumptions.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <utility>
+
+#include "lib/model/evaluate.hpp"
+#include "solvers/exact/pattern.hpp"
+
+namespace foster {
+namespace {
+
+/// The last two distances tell how a quantity grows: 16-fold between them if it is linear.
+constexpr std::array<Int, 6> distances{0, 1, 2, 16, Survey::reach / 16, Survey::reach};
+
+/// The extremes over the actions in one state.
+struct Local {
+  double least_cost = std::numeric_limits<double>::infinity();
+  double increment = 0;
+  double move = 0;
+};
+
+/// The cost expression, with observations and decisions at their least values.
+double state_cost(const Model& model, Point slots) {
+  for (int slot = model.state_size(); slot < model.draw_slot(); ++slot) slots.push_back(model.variable(slot).range.min);
+  return evaluate_quickly(model.graph, model.cost.node, slots);
+}
+
+/// Empty where the model has a fault, since the start may never reach that state.
+std::optional<Local> look_at(Patterns& patterns, const Point& state) try {
+  const Model& model = patterns.model();
+  Int length = 1;
+  const Pattern& pattern = patterns.find(state, 0, 1, length);
+  const double here = state_cost(model, state);
+  std::vector<double> increments;
+  std::vector<double> moves;
+  Point landing(state.size());
+  for (const Jump* jump : pattern.jumps) {
+    jump->apply(state, landing);
+    increments.push_back(std::abs(state_cost(model, landing) - here));
+    double& move = moves.emplace_back();
+    for (std::size_t i = 0; i < state.size(); ++i) move += std::abs(double(landing[i] - state[i]));
+  }
+  const auto value = [&](const Pattern::Coefficient& coefficient) {
+    return coefficient.varying < 0 ? coefficient.constant : pattern.varying[coefficient.varying].at(state);
+  };
+  const auto mean = [&](const Pattern::Row& row, const std::vector<double>& sizes) {
+    double sum = 0;
+    for (const Pattern::Row* part : {&pattern.common, &row}) {
+      for (const Pattern::Term& term : part->terms) sum += value(term.weight) * sizes[term.jump];
+    }
+    return sum;
+  };
+  Local local;
+  const auto add = [&](const Pattern::Row& row) {
+    local.least_cost = std::min(local.least_cost, value(pattern.common.cost) + value(row.cost));
+    local.increment = std::max(local.increment, mean(row, increments));
+    local.move = std::max(local.move, mean(row, moves));
+  };
+  std::ranges::for_each(pattern.rows, add);
+  if (pattern.rows.empty()) add({});
+  return local;
+} catch (const InputError&) {
+  return std::nullopt;
+} catch (const ArithmeticError&) {
+  return std::nullopt;
+}
+
+/// The start, and the start with one bounded variable at an end of its range.
+std::vector<Point> ray_origins(const Model& model) {
+  std::vector<Point> origins{model.start()};
+  for (int i = 0; i < model.state_size(); ++i) {
+    const Variable& variable = model.state[i];
+    for (const Int end : {variable.range.min, variable.range.max}) {
+      if (variable.range.is_bounded() && end != variable.start) origins.emplace_back(model.start())[i] = end;
+    }
+  }
+  return origins;
+}
+
+bool has_cost_of_state_alone(const Model& model) {
+  const auto is_free = [&](const Outcome& outcome) {
+    const NodeId cost = outcome.cost.node;
+    return cost == no_node || (model.graph.is_constant(cost) && model.graph[cost].approximate == 0);
+  };
+  const auto all_free = [&](const Event& event) {
+    return is_free(event.always) && std::ranges::all_of(event.outcomes, is_free);
+  };
+  const std::vector<int> slots = model.graph.reads(model.cost.node);
+  return (slots.empty() || slots.back() < model.state_size()) && std::ranges::all_of(model.events, all_free);
+}
+
+void require(bool holds, const char* otherwise) {
+  if (!holds) throw AssumptionFails(otherwise);
+}
+
+}  // namespace
+
+std::vector<Point> ray_directions(const Model& model) {
+  std::vector<Point> directions;
+  Point diagonal(model.state_size());
+  for (int i = 0; i < model.state_size(); ++i) {
+    const Range& range = model.state[i].range;
+    if (!range.has_min()) diagonal[i] = directions.emplace_back(model.state_size())[i] = -1;
+    if (!range.has_max()) diagonal[i] = directions.emplace_back(model.state_size())[i] = 1;
+  }
+  if (!directions.empty() && diagonal != directions.back()) directions.push_back(diagonal);
+  return directions;
+}
+
+Point along(Point origin, const Point& direction, Int distance) {
+  for (std::size_t i = 0; i < origin.size(); ++i) origin[i] += distance * direction[i];
+  return origin;
+}
+
+Survey survey_model(const Model& model, const Budget& budget) {
+  Patterns patterns(model, budget);
+  Survey survey{.cost_of_state_alone = has_cost_of_state_alone(model)};
+  for (const Point& origin : ray_origins(model)) {
+    for (const Point& direction : ray_directions(model)) {
+      std::optional<Local> near;
+      std::optional<Local> far;
+      for (const Int distance : distances) {
+        budget.check_time();
+        near = std::exchange(far, look_at(patterns, along(origin, direction, distance)));
+        if (!far) continue;
+        ++survey.states;
+        survey.increment = std::max(survey.increment, far->increment);
+        survey.cost_nonnegative &= far->least_cost >= 0;
+      }
+      if (!near || !far) continue;
+      survey.bounded_increments &= far->increment <= 1.1 * near->increment;
+      survey.bounded_moves &= far->move <= 1.1 * near->move;
+      survey.cost_at_least_linear &= near->least_cost > 0 && far->least_cost >= 12 * near->least_cost;
+      survey.cost_at_most_linear &= std::abs(far->least_cost) <= 20 * std::abs(near->least_cost);
+    }
+  }
+  return survey;
+}
+
+void require_unbounded_state(const Model& model) { require(!model.is_finite(), "the model has no unbounded state"); }
+
+void require_decisions(const Model& model) { require(model.action_count() > 1, "the model has no decisions"); }
+
+void require_bounded_moves(const Survey& survey) {
+  require(survey.bounded_moves, "the rates or the jumps grow with the state");
+}
+
+void require_bounded_increments(const Survey& survey) {
+  require(survey.bounded_increments, "the cost's increments are unbounded");
+}
+
+void require_linear_cost(const Survey& survey) {
+  require(survey.cost_at_most_linear, "the cost grows faster than |x|");
+  require(survey.cost_at_least_linear, "the cost does not grow like |x| in every direction");
+}
+
+}  // namespace foster

@@ -1,0 +1,33 @@
+#include "verify/claims/claim.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "lib/base/error.hpp"
+
+namespace foster {
+
+extern const Claim npg_drift, npg_value_growth, npg_regret, stop_bounded, stop_maxweight_gap, stop_stabilises;
+
+Budget Trial::solver_budget() const {
+  budget.check_time();
+  return {std::min(settings.seconds, budget.max_seconds - budget.seconds()), budget.max_bytes, budget.on_progress};
+}
+
+std::span<const Claim* const> all_claims() {
+  // Learning comes last, so that a time limit falls on it and spares the cheap claims.
+  static constexpr std::array claims{&npg_drift,    &npg_value_growth,   &npg_regret,
+                                     &stop_bounded, &stop_maxweight_gap, &stop_stabilises};
+  return claims;
+}
+
+const Claim& find_claim(const std::string& id) {
+  std::vector<std::string> ids;
+  for (const Claim* claim : all_claims()) {
+    if (claim->id == id) return *claim;
+    ids.push_back(claim->id);
+  }
+  throw InputError("unknown claim '{}'{}", id, suggest(id, ids));
+}
+
+}  // namespace foster

@@ -1,0 +1,50 @@
+#include "verify/claims/measured.hpp"
+
+#include "lib/base/format.hpp"
+#include "solvers/exact/choice.hpp"
+#include "solvers/exact/walls.hpp"
+
+namespace foster {
+
+double MeasuredCost::lower() const { return status == Status::certified ? *cost.lower : *cost.value - cost.error; }
+
+double MeasuredCost::upper() const { return status == Status::certified ? *cost.upper : *cost.value + cost.error; }
+
+std::string MeasuredCost::text() const {
+  if (status == Status::unstable) return "infinite (proved)";
+  if (!is_finite()) return "unknown";
+  if (status == Status::certified) return format_bounds(lower(), upper()) + " (certified)";
+  return format_known(*cost.value, cost.error) + " (estimated)";
+}
+
+Solution solve_policy(const Trial& trial, const std::string& policy, const SolveOptions& options) {
+  return solve(trial.model, choose_problem(trial.model, {policy}), options, trial.solver_budget());
+}
+
+MeasuredCost summarise(const Model& model, const Solution& solution) {
+  MeasuredCost result{solution.status, solution.cost, solution.note};
+  if (!solution.attempts.empty()) result.box = describe_box(model, solution.attempts.back().box);
+  result.by_box.style = Series::Style::line_and_points;
+  for (const Solution::Attempt& attempt : solution.attempts) {
+    result.by_box.x.push_back(attempt.states);
+    result.by_box.y.push_back(attempt.cost);
+  }
+  return result;
+}
+
+MeasuredCost measure_cost(const Trial& trial, const std::string& policy, const SolveOptions& options) {
+  return summarise(trial.model, solve_policy(trial, policy, options));
+}
+
+Series level(std::string label, double y, double from, double to) {
+  return {std::move(label), {from, to}, {y, y}, {}, {}, Series::Style::dashed};
+}
+
+Series cost_over_time(std::string label, const std::vector<double>& profile, std::int64_t steps) {
+  Series series{std::move(label), {}, profile};
+  for (std::size_t k = 0; k < profile.size(); ++k)
+    series.x.push_back((double(k) + 0.5) * double(steps) / 1000 / double(profile.size()));
+  return series;
+}
+
+}  // namespace foster

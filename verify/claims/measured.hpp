@@ -1,0 +1,36 @@
+#pragma once
+
+#include <string>
+
+#include "solvers/exact/solve.hpp"
+#include "verify/claims/claim.hpp"
+
+namespace foster {
+
+/// What a decision needs of a Solution, without the memory that one holds.
+struct MeasuredCost {
+  Status status = Status::inconclusive;
+  Solution::Figure cost;
+  std::string note;  // why it is not known
+  std::string box;   // the last one solved; empty if there was none
+  Series by_box;     // the truncated cost against the number of states
+
+  bool is_finite() const { return cost.value.has_value(); }
+  /// Of a finite cost: its proved bounds if it is certified, else its value less and plus the likely error.
+  double lower() const;
+  double upper() const;
+  std::string text() const;
+};
+
+/// Solves for a named policy, or for "optimal", within the trial's limit on one call.
+Solution solve_policy(const Trial& trial, const std::string& policy, const SolveOptions& options = {});
+MeasuredCost summarise(const Model& model, const Solution& solution);
+MeasuredCost measure_cost(const Trial& trial, const std::string& policy, const SolveOptions& options = {});
+
+/// A dashed horizontal line.
+Series level(std::string label, double y, double from, double to);
+
+/// The mean cost in each equal part of a run, against the middle of that part in thousands of steps.
+Series cost_over_time(std::string label, const std::vector<double>& profile, std::int64_t steps);
+
+}  // namespace foster

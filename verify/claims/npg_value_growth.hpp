@@ -1,0 +1,25 @@
+#pragma once
+
+#include <array>
+
+#include "verify/claims/measured.hpp"
+
+namespace foster {
+
+struct ValueGrowthEvidence {
+  /// The distances along each ray, in units.
+  static constexpr std::array<Int, 4> multiples{1, 2, 4, 8};
+  struct Ray {
+    Point direction;
+    std::array<Solution::Figure, multiples.size()> values;
+  };
+
+  MeasuredCost maxweight;
+  Int unit = 1;
+  std::vector<Ray> rays;
+};
+
+ValueGrowthEvidence measure_value_growth(const Trial& trial);
+Finding decide(const ValueGrowthEvidence& evidence);
+
+}  // namespace foster

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace foster {
+
+struct Entry;
+
+/// How hard to look. No setting changes a decision rule.
+struct ClaimSettings {
+  double seconds = 10;                 // for each call of an exact solver
+  std::optional<std::int64_t> radius;  // how far rays go; by default this depends on the dimension
+  int iterations = 100;                // the longest run of natural policy gradient
+  double threshold = 0.1;              // L
+  std::int64_t steps = 500'000;        // of each trajectory
+  std::uint64_t seed = 1;              // the first
+  int seeds = 3;
+  std::vector<std::string> learners{"STOP-Q", "STOP-L"};
+
+  std::map<std::string, std::string> given;  // what set() was told, as TOML
+
+  /// Reads the setting that the entry's key names. Throws InputError at the place of a bad value.
+  void set(const Entry& entry);
+};
+
+/// The strings of an array that is not empty, or a lone string. Throws InputError for anything else.
+std::vector<Entry> strings_of(const Entry& entry);
+
+}  // namespace foster

@@ -3,6 +3,7 @@ add_library(foster_verify ${sources})
 target_link_libraries(foster_verify PUBLIC foster_solvers PRIVATE tomlplusplus::tomlplusplus)
 target_compile_definitions(foster_verify PUBLIC FOSTER_VERSION="${PROJECT_VERSION}")
 embed_files(foster_verify report_templates report/page.html report/style.css)
+embed_files(foster_verify built_in_studies ${PROJECT_SOURCE_DIR}/studies/quick.toml)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(foster ${cli_sources})

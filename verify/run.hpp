@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "verify/report/report.hpp"
+#include "verify/study.hpp"
+
+namespace foster {
+
+struct [[nodiscard]] StudyResult {
+  Report report;                       // a finding for each job, in order
+  std::vector<std::string> surprises;  // a line for each verdict that is not the expected one
+  int unfinished = 0;                  // jobs left inconclusive when the budget ran out; these are no surprise
+};
+
+/// Whether a verdict is the one expected. A proof also meets an expectation of `supported`.
+bool meets(Verdict found, Verdict expected);
+
+/// Judges the jobs in parallel. Unless a time limit is reached, the findings do not depend on the number of threads.
+/// Throws InputError for a fault of a model.
+StudyResult run_study(const Study& study, const Budget& budget = {});
+
+}  // namespace foster

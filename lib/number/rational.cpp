@@ -37,7 +37,8 @@ bool take_sign(std::string_view& text) {
 }  // namespace
 
 Rational::Rational(Big value) {
-  if (fits(value.value.get_num()) && fits(value.value.get_den())) {
+  // The least word stays small, as Rational(Int) leaves it, so that each number has one form.
+  if ((fits(value.value.get_num()) && fits(value.value.get_den())) || value.value == -max_word - 1) {
     numerator_ = value.value.get_num().get_si();
     denominator_ = value.value.get_den().get_si();
   } else {

@@ -19,29 +19,50 @@ struct ExactDomain {
   static Rational function(Op op, const Rational& a, const Rational& b) { return exact_function(op, a, b); }
 };
 
+struct Rounded {
+  double value = 0;
+  bool exact = false;  // an integer that no rounding has touched
+
+  static Rounded from(double value, bool whole) { return {value, whole && std::abs(value) < 0x1p53}; }
+  bool is_exact_zero() const { return exact && value == 0; }
+  friend Rounded operator+(Rounded a, Rounded b) { return from(a.value + b.value, a.exact && b.exact); }
+  friend Rounded operator-(Rounded a, Rounded b) { return from(a.value - b.value, a.exact && b.exact); }
+  friend Rounded operator*(Rounded a, Rounded b) {
+    return from(a.value * b.value, (a.exact && b.exact) || a.is_exact_zero() || b.is_exact_zero());
+  }
+};
+
 struct QuickDomain {
-  using Number = double;
+  using Number = Rounded;
   std::span<const Int> slots;
   bool doubtful = false;
 
-  static double constant(const Graph& /*graph*/, const Node& node) { return node.approximate; }
-  double variable(int slot) const { return double(slots[slot]); }
-  static double integer(Int n) { return double(n); }
-  void doubt_near_tie(double a, double b) { doubtful |= a != b && !(std::abs(a - b) > 1e-9 + 1e-12 * std::abs(a)); }
-  bool less(double a, double b) {
+  static Rounded constant(const Graph& /*graph*/, const Node& node) {
+    return Rounded::from(node.approximate, node.integer);
+  }
+  Rounded variable(int slot) const { return integer(slots[slot]); }
+  static Rounded integer(Int n) { return {double(n), true}; }
+  void doubt_near_tie(Rounded a, Rounded b) {
+    if (!a.exact || !b.exact) doubtful |= !(std::abs(a.value - b.value) > 1e-9 + 1e-12 * std::abs(a.value));
+  }
+  bool less(Rounded a, Rounded b) {
     doubt_near_tie(a, b);
-    return a < b;
+    return a.value < b.value;
   }
-  double floor(double a) {
-    doubt_near_tie(a, std::round(a));
-    return std::floor(a);
+  Rounded floor(Rounded a) {
+    doubt_near_tie(a, {std::round(a.value), true});
+    return Rounded::from(std::floor(a.value), true);
   }
-  static std::optional<Int> to_int(double a) { return a == double(Int(a)) ? std::optional(Int(a)) : std::nullopt; }
-  double function(Op op, double a, double b) {
-    doubt_near_tie(op == Op::divide ? b : a, 0);
-    const double result = rounded_function(op, a, b);
+  std::optional<Int> to_int(Rounded a) {
+    const Rounded whole = floor(a);
+    return whole.value == a.value ? std::optional(Int(a.value)) : std::nullopt;
+  }
+  Rounded function(Op op, Rounded a, Rounded b) {
+    doubt_near_tie(op == Op::divide ? b : a, integer(0));
+    const double result = rounded_function(op, a.value, b.value);
     if (!std::isfinite(result)) throw ArithmeticError("not finite");
-    return result;
+    const bool closed = op == Op::divide ? result == std::floor(result) : op == Op::power && b.value >= 0;
+    return Rounded::from(result, (closed && a.exact && b.exact) || (a.is_exact_zero() && result == 0));
   }
 };
 
@@ -82,9 +103,9 @@ Rational evaluate_exactly(const Graph& graph, NodeId id, std::span<const Int> sl
 double evaluate_quickly(const Graph& graph, NodeId id, std::span<const Int> slots) {
   try {
     QuickDomain domain{slots};
-    const double value = evaluate(graph, id, domain);
-    domain.doubt_near_tie(value, 0);
-    if (!domain.doubtful && std::isfinite(value)) return value;
+    const Rounded result = evaluate(graph, id, domain);
+    domain.doubt_near_tie(result, QuickDomain::integer(0));
+    if (!domain.doubtful && std::isfinite(result.value)) return result.value;
   } catch (const ArithmeticError&) {
     // Rounding may have caused it. If not, the exact evaluation names the cause.
   }

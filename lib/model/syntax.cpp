@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <initializer_list>
+#include <span>
 
 namespace foster {
 namespace {
@@ -14,6 +15,17 @@ constexpr int max_nesting = 100;
 constexpr std::array<std::string_view, 4> keywords{"and", "or", "not", "in"};
 constexpr std::array<std::string_view, 12> pairs{
     "<=", ">=", "==", "!=", "+=", "-=", "..", "**", "&&", "||", "*=", "/="};
+
+/// Spaces and signs that come with a formula pasted from a document. They end a name, as their plain forms do.
+constexpr std::array<std::string_view, 7> spaces{" ", "\t", "\r", "\n", "\u00a0", "\u2009", "\u202f"};
+constexpr std::array<std::string_view, 9> typeset_signs{"−", "–", "×", "·", "÷", "≤", "≥", "≠", "²"};
+constexpr std::array<std::string_view, 9> plain_signs{"-", "-", "*", "*", "/", "<=", ">=", "!=", "^2"};
+
+/// The length of the one of `symbols` that starts `text`, or 0.
+std::size_t leading(std::span<const std::string_view> symbols, std::string_view text) {
+  const auto found = std::ranges::find_if(symbols, [text](auto symbol) { return text.starts_with(symbol); });
+  return found == symbols.end() ? 0 : found->size();
+}
 
 bool is_digit(char c) { return '0' <= c && c <= '9'; }
 /// Bytes past ASCII count as letters, so that a rate may be called λ.
@@ -33,8 +45,13 @@ std::size_t token_length(std::string_view text) {
     const std::size_t digits = end + (at(end + 1) == '-' || at(end + 1) == '+' ? 2 : 1);
     if ((at(end) == 'e' || at(end) == 'E') && is_digit(at(digits))) end = digits;
     skip(is_digit);
+  } else if (const std::size_t sign = leading(typeset_signs, text); sign > 0) {
+    end = sign;
   } else if (is_letter(at(0))) {
-    skip([](char c) { return is_letter(c) || is_digit(c); });
+    skip([&](char c) {
+      return (is_letter(c) || is_digit(c)) &&
+             leading(spaces, text.substr(end)) + leading(typeset_signs, text.substr(end)) == 0;
+    });
   } else {
     end = std::ranges::count(pairs, text.substr(0, 2)) > 0 ? 2 : std::min<std::size_t>(1, text.size());
   }
@@ -42,7 +59,10 @@ std::size_t token_length(std::string_view text) {
 }
 
 /// What someone who typed an operator of another language probably meant.
-std::string_view hint(std::string_view token) {
+std::string hint(std::string_view token) {
+  for (std::size_t k = 0; k < typeset_signs.size(); ++k) {
+    if (token == typeset_signs[k]) return fmt::format("; write {}", plain_signs[k]);
+  }
   if (token == "**") return "; a power is written with ^";
   if (token == "&&" || token == "&") return "; write 'and'";
   if (token == "||" || token == "|") return "; write 'or', or abs(...)";
@@ -92,7 +112,8 @@ class Parser {
 
  private:
   void advance() {
-    position_ = std::min(text_.find_first_not_of(" \t\r\n", position_ + token_.size()), text_.size());
+    position_ += token_.size();
+    while (const std::size_t space = leading(spaces, text_.substr(position_))) position_ += space;
     token_ = text_.substr(position_, token_length(text_.substr(position_)));
   }
   Place here() const { return start_ + position_; }
@@ -196,8 +217,8 @@ class Parser {
 }  // namespace
 
 bool is_valid_name(std::string_view text) {
-  return !text.empty() && is_letter(text[0]) && token_length(text) == text.size() &&
-         std::ranges::count(keywords, text) == 0;
+  return !text.empty() && is_letter(text[0]) && leading(typeset_signs, text) == 0 &&
+         token_length(text) == text.size() && std::ranges::count(keywords, text) == 0;
 }
 
 Syntax parse_expression(std::string_view text, const Place& place) {

@@ -83,19 +83,33 @@ double ModelEnvironment::state_cost() try {
   throw fault.under(model_, slots_).at(model_, situation_);
 }
 
-Environment::Step ModelEnvironment::step(int action) {
+void ModelEnvironment::decide(int action) {
   if (action < 0 || action >= shape_.actions || allowed_[action] == 0) {
     throw InputError("action {} is not allowed in the state {}", action, model_.describe(situation_));
   }
   model_.set_action(action, slots_);
+}
+
+template <class Move>
+Environment::Step ModelEnvironment::advance(Move move) {
   Step result;
   try {
-    result = model_.continuous ? jump() : slot();
+    result = move();
   } catch (const Fault& fault) {
     throw fault.under(model_, slots_).at(model_, situation_);
   }
   observe();
   return result;
+}
+
+Environment::Step ModelEnvironment::step(int action) {
+  decide(action);
+  return advance([this] { return model_.continuous ? jump() : slot(); });
+}
+
+Environment::Step ModelEnvironment::follow(std::span<const double> probabilities, Random& chooser) {
+  if (!model_.continuous || std::ranges::count(probabilities, 1.0) == 1) return step(chooser.pick(probabilities));
+  return advance([&] { return mixed_jump(probabilities, chooser); });
 }
 
 Environment::Step ModelEnvironment::slot() {
@@ -109,16 +123,38 @@ Environment::Step ModelEnvironment::slot() {
   return {cost, 1};
 }
 
-/// The mean holding time stands for the random one, which leaves long-run averages as they are.
-Environment::Step ModelEnvironment::jump() {
+double ModelEnvironment::find_rates() {
   double total = 0;
   for (std::size_t e = 0; e < rates_.size(); ++e) {
     const Event& event = model_.events[e];
     total += rates_[e] = value(event.guard) == 0 ? 0 : weight(event.weight);
   }
+  return total;
+}
+
+/// The mean holding time stands for the random one, which leaves long-run averages as they are.
+Environment::Step ModelEnvironment::jump() {
+  const double total = find_rates();
   if (total == 0) return {value(model_.cost), 1};
   const double holding = value(model_.cost) / total;
   return {holding + fire(model_.events[random_.pick<double>(rates_, total)]), 1 / total};
+}
+
+/// An action is behind the next jump in proportion to its probability times its total rate.
+Environment::Step ModelEnvironment::mixed_jump(std::span<const double> probabilities, Random& chooser) {
+  flows_.assign(shape_.actions, 0);
+  double total = 0;
+  double cost = 0;
+  for (int action = 0; action < shape_.actions; ++action) {
+    if (probabilities[action] == 0) continue;
+    decide(action);
+    total += flows_[action] = probabilities[action] * find_rates();
+    cost += probabilities[action] * value(model_.cost);
+  }
+  if (total == 0) return {cost, 1};
+  decide(chooser.pick<double>(flows_, total));
+  const double own_total = find_rates();
+  return {cost / total + fire(model_.events[random_.pick<double>(rates_, own_total)]), 1 / total};
 }
 
 double ModelEnvironment::fire(const Event& event) {

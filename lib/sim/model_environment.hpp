@@ -20,6 +20,9 @@ class ModelEnvironment : public Environment {
   std::span<const std::uint8_t> allowed() const override { return allowed_; }
   double state_cost() override;
   Step step(int action) override;
+  /// A step under a probability for each action. In continuous time these mix the rates and costs, as in the exact
+  /// solvers. Drawing one action and holding it until the jump would give the slow actions more than their share.
+  Step follow(std::span<const double> probabilities, Random& chooser);
 
   /// The observation, as integers.
   std::span<const Int> situation() const { return situation_; }
@@ -28,8 +31,13 @@ class ModelEnvironment : public Environment {
   double value(const Expression& expression) const;
   double weight(const Expression& expression) const;
   Int integer(const Update& update, int slot) const;
+  void decide(int action);
+  template <class Move>
+  Step advance(Move move);
   Step slot();
+  double find_rates();
   Step jump();
+  Step mixed_jump(std::span<const double> probabilities, Random& chooser);
   double fire(const Event& event);
   Int draw(const Draw& draw);
   void apply(const Outcome& effect);
@@ -46,7 +54,7 @@ class ModelEnvironment : public Environment {
   Point situation_;  // as at the start of the step
   std::vector<double> inputs_;
   std::span<const std::uint8_t> allowed_;
-  std::vector<double> rates_, parameters_;
+  std::vector<double> rates_, flows_, parameters_;
   std::vector<std::pair<int, const Update*>> changed_;
 };
 

@@ -25,7 +25,7 @@ Simulation simulate(const Model& model, Policy& policy, const SimulateOptions& o
     } catch (const Fault& fault) {
       throw fault.at(model, environment.situation());
     }
-    const auto [cost, elapsed] = environment.step(random.pick<double>(probabilities));
+    const auto [cost, elapsed] = environment.follow(probabilities, random);
     batches.add(cost, elapsed);
   }
   return {batches.cost(options.confidence), batches.growth(options.confidence), batches.profile(), step,

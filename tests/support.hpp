@@ -1,0 +1,108 @@
+#pragma once
+
+#include <gmock/gmock.h>
+
+#include <algorithm>
+#include <cctype>
+#include <cmath>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "lib/model/load.hpp"
+#include "lib/sim/simulate.hpp"
+#include "solvers/exact/choice.hpp"
+#include "solvers/exact/solve.hpp"
+
+namespace foster {
+
+using Settings = std::vector<std::string>;
+
+inline Model model_of(const std::string& text, const Settings& settings = {}) {
+  return parse_model({"test.toml", text}, settings);
+}
+
+/// In the helpers that add a first line, the given text starts on line 2.
+inline Model discrete(const std::string& text, const Settings& settings = {}) {
+  return model_of("time = 'discrete'\n" + text, settings);
+}
+inline Model continuous(const std::string& text, const Settings& settings = {}) {
+  return model_of("time = 'continuous'\n" + text, settings);
+}
+
+/// The default budget only keeps a broken solver from running for ever.
+inline Solution solved(const Model& model, const PolicyChoice& choice = {}, const SolveOptions& options = {},
+                       double max_seconds = 120) {
+  const Budget budget{.max_seconds = max_seconds};
+  return solve(model, choose_problem(model, choice, budget), options, budget);
+}
+
+inline Simulation simulated(const Model& model, const PolicyChoice& choice, std::int64_t steps) {
+  return simulate(model, *choose_policy(model, choice), {.steps = steps, .seed = 1, .confidence = 0.999});
+}
+
+/// Whether there is a value within `tolerance` max(1, |expected|) of `expected`.
+inline testing::AssertionResult is_near(const std::optional<double>& value, double expected, double tolerance = 2e-4) {
+  if (!value) return testing::AssertionFailure() << "no value, where " << expected << " is expected";
+  if (std::abs(*value - expected) <= tolerance * std::max(1.0, std::abs(expected))) return testing::AssertionSuccess();
+  return testing::AssertionFailure() << *value << " is not within " << tolerance << " of " << expected;
+}
+
+inline testing::AssertionResult has_cost(const Solution& solution, double expected, double tolerance = 2e-4) {
+  if (!solution.converged || (solution.status != Status::estimated && solution.status != Status::certified)) {
+    return testing::AssertionFailure() << to_string(solution.status) << ", converged " << solution.converged
+                                       << ", where " << expected << " is expected: " << solution.note;
+  }
+  return is_near(solution.cost.value, expected, tolerance);
+}
+
+/// Whether a sampled interval holds `expected`, but for `slack`.
+inline testing::AssertionResult interval_holds(const Estimate& estimate, double expected, double slack = 1e-9) {
+  if (!estimate.lower || !estimate.upper) return testing::AssertionFailure() << "no interval for " << expected;
+  if (*estimate.lower - slack <= expected && expected <= *estimate.upper + slack) return testing::AssertionSuccess();
+  return testing::AssertionFailure() << expected << " is outside " << *estimate.lower << " to " << *estimate.upper;
+}
+
+/// The message of the InputError that `work` throws.
+template <class Work>
+std::string input_error(Work work) {
+  try {
+    static_cast<void>(work());
+  } catch (const InputError& error) {
+    return error.what();
+  }
+  return "(nothing was thrown)";
+}
+
+/// The stationary law on 0..last of a birth-death chain, from ratio(x) = birth(x - 1) / death(x).
+inline std::vector<double> birth_death_law(int last, const std::function<double(int)>& ratio) {
+  std::vector<double> law{1};
+  double total = 1;
+  for (int x = 1; x <= last; ++x) total += law.emplace_back(law.back() * ratio(x));
+  for (double& probability : law) probability /= total;
+  return law;
+}
+
+inline double mean_of(const std::vector<double>& law, const std::function<double(int)>& f = std::identity()) {
+  double mean = 0;
+  for (int x = 0; x < int(law.size()); ++x) mean += law[x] * f(x);
+  return mean;
+}
+
+/// Names a parametrised test after its parameter's name(), in the characters that GoogleTest allows.
+struct NamedAfterParameter {
+  template <class Parameter>
+  std::string operator()(const testing::TestParamInfo<Parameter>& info) const {
+    std::string name;
+    for (const unsigned char c : info.param.name()) {
+      if (std::isalnum(c) != 0) {
+        name += char(c);
+      } else if (!name.ends_with('_')) {
+        name += '_';
+      }
+    }
+    return name;
+  }
+};
+
+}  // namespace foster

@@ -1,0 +1,169 @@
+// Runs the built program, as a script would.
+#include <fmt/format.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <cstdlib>
+#include <filesystem>
+#include <nlohmann/json.hpp>
+
+#include "lib/base/files.hpp"
+#include "tests/support.hpp"
+
+namespace foster {
+namespace {
+
+using nlohmann::json;
+using testing::AnyOf;
+using testing::HasSubstr;
+using testing::StartsWith;
+
+class CommandLine : public testing::Test {
+ protected:
+  struct Output {
+    int code = 0;
+    std::string out, err;
+  };
+
+  CommandLine() { prepare_folder(folder); }
+  void TearDown() override { std::filesystem::remove_all(folder); }
+
+  /// The arguments are as typed in a shell, in a scratch folder.
+  Output run(const std::string& arguments) const {
+    const std::string line = fmt::format("cd '{}' && '{}' {} >out 2>err", folder.string(), FOSTER_PROGRAM, arguments);
+    const int status = std::system(line.c_str());
+    return {WIFEXITED(status) ? WEXITSTATUS(status) : -1, file("out"), file("err")};
+  }
+
+  /// The JSON of a command, which must have the given keys and exit code.
+  json answer(const std::string& arguments, std::initializer_list<const char*> keys = {}, int code = 0) const {
+    const Output output = run(arguments + " --json");
+    EXPECT_EQ(output.code, code) << arguments << "\n" << output.err;
+    EXPECT_EQ(std::ranges::count(output.out, '\n'), 1) << output.out;
+    json result = json::parse(output.out);
+    for (const char* key : keys) EXPECT_TRUE(result.contains(key)) << key << " is missing from " << output.out;
+    return result;
+  }
+
+  std::string file(const std::string& name) const { return read_file(folder / name); }
+
+  const std::filesystem::path folder = fmt::format("{}foster-cli-{}", testing::TempDir(), getpid());
+};
+
+/// The value of a {value, lower, upper} object, which must have all three.
+std::optional<double> value_of(const json& estimate) {
+  EXPECT_TRUE(estimate.contains("lower") && estimate.contains("upper")) << estimate;
+  return estimate.at("value").is_null() ? std::nullopt : std::optional(estimate.at("value").get<double>());
+}
+
+TEST_F(CommandLine, SolveGivesTheCostAndTheRelativeValuesAskedFor) {
+  const json result = answer("solve mm1 --set arrival=0.5 --at x=3 --at 'x = 40' --tol 1e-6", {"states", "seconds"});
+  EXPECT_THAT(result.at("status").get<std::string>(), AnyOf("estimated", "certified"));
+  EXPECT_TRUE(result.at("converged").get<bool>());
+  EXPECT_TRUE(is_near(value_of(result.at("cost")), 1, 2e-6));
+  EXPECT_TRUE(is_near(value_of(result.at("at").at(0)), 12, 2e-6));
+  EXPECT_TRUE(is_near(value_of(result.at("at").at(1)), 1640, 2e-6));
+  EXPECT_THAT(run("solve service-rate").out, HasSubstr("19.42"));
+}
+
+TEST_F(CommandLine, EvaluateGivesTheRelaxationTimeOfTheBox) {
+  const json result = answer("evaluate mm1 --set arrival=0.25 --box 99", {"status", "converged", "cost", "seconds"});
+  EXPECT_EQ(result.at("states").get<int>(), 100);
+  EXPECT_TRUE(is_near(result.at("relaxation").get<double>(), 1 / (1.25 - std::cos(M_PI / 100))));
+}
+
+TEST_F(CommandLine, OutSavesTablesAndAPolicyThatEvaluateReads) {
+  const std::string model = "two-queue --set 'link=[0.95,0.5]'";
+  answer("solve " + model + " --out new/best");
+  EXPECT_THAT(file("new/best/states.csv"), StartsWith("q[1],q[2],value,probability\n0,0,0,"));
+  EXPECT_THAT(file("new/best/actions.csv"), StartsWith("q[1],q[2],up[1],up[2],serve,probability,q\n0,0,"));
+  const json again = answer("evaluate " + model + " --policy new/best/policy.json --out again");
+  EXPECT_TRUE(is_near(value_of(again.at("cost")), 3.52405134));
+  EXPECT_THAT(file("again/states.csv"), StartsWith("q[1],q[2],value,probability\n"));
+}
+
+TEST_F(CommandLine, APrintedModelSolvesAsAFile) {
+  EXPECT_THAT(run("models").out, HasSubstr("criss-cross"));
+  write_file(folder / "my model é.toml", run("models mm1").out);
+  EXPECT_TRUE(is_near(value_of(answer("solve 'my model é.toml'").at("cost")), 9));
+}
+
+TEST_F(CommandLine, RunningOutOfTimeExitsWithThree) {
+  const json result = answer("solve criss-cross-finite --max-seconds 1e-9", {"states", "seconds"}, 3);
+  EXPECT_EQ(result.at("status").get<std::string>(), "inconclusive");
+  EXPECT_FALSE(result.at("converged").get<bool>());
+  EXPECT_FALSE(value_of(result.at("cost")));
+}
+
+TEST_F(CommandLine, AnInfiniteCostIsNullAndItsExitCodeFollowsTheStatus) {
+  const Output output = run("solve mm1 --set arrival=2 --max-seconds 1 --json");
+  const json result = json::parse(output.out);
+  EXPECT_FALSE(value_of(result.at("cost")));
+  EXPECT_EQ(output.code, result.at("status") == "unstable" ? 0 : 3);
+}
+
+TEST_F(CommandLine, DriftGivesConstantsOrAWitness) {
+  const json holds = answer("drift mm1 --lyapunov '5 * x^2'", {"status", "constant", "witness"});
+  EXPECT_TRUE(is_near(holds.at("epsilon").get<double>(), 1, 1e-3));
+  const Output output = run("drift mm1 --set arrival=2 --json");
+  const json fails = json::parse(output.out);
+  EXPECT_EQ(output.code, fails.at("status") == "refuted" ? 0 : 3);
+  EXPECT_TRUE(fails.at("epsilon").is_null());
+  EXPECT_FALSE(fails.at("witness").is_null());
+}
+
+TEST_F(CommandLine, StepsMayBeWrittenWithAnExponent) {
+  const json result = answer("simulate mm1 --steps 5e6 --seed 3", {"seconds"});
+  EXPECT_EQ(result.at("steps").get<int>(), 5'000'000);
+  EXPECT_TRUE(is_near(value_of(result.at("cost")), 9, 0.05));
+  EXPECT_TRUE(is_near(value_of(result.at("growth")), 0, 1e-4));
+}
+
+TEST_F(CommandLine, LearnReportsTheCostOfThePolicyThatItSaves) {
+  const json learned = answer("learn abandonment --method npg --critic exact --iterations 5 --threshold 0.1 --out npg",
+                              {"regret", "seconds"});
+  const json evaluated = answer("evaluate abandonment --policy npg/policy.json");
+  EXPECT_TRUE(is_near(value_of(evaluated.at("cost")), value_of(learned.at("cost")).value()));
+  const json online = answer("learn service-rate --method stop --steps 2e3", {"cost", "growth", "steps", "seconds"});
+  EXPECT_EQ(online.at("online").size(), 10);
+}
+
+TEST_F(CommandLine, EveryCommandsHelpHasAnExample) {
+  const Output overview = run("--help");
+  EXPECT_EQ(overview.code, 0);
+  for (const std::string command : {"models", "solve", "evaluate", "drift", "simulate", "learn", "verify"}) {
+    EXPECT_THAT(overview.out, HasSubstr("  " + command));
+    const Output help = run(command + " --help");
+    EXPECT_EQ(help.code, 0);
+    EXPECT_THAT(help.out, HasSubstr("Examples:\n  foster " + command));
+  }
+}
+
+TEST_F(CommandLine, BadInputExitsWithTwoAndNamesTheCause) {
+  write_file(folder / "bad.toml", "time = 'discrete'\ncost = 'y'\nstate.x = {}");
+  for (const auto& [arguments, cause] : std::initializer_list<std::pair<const char*, const char*>>{
+           {"", "solve"},
+           {"slove mm1", "did you mean 'solve'?"},
+           {"solve", "MODEL"},
+           {"solve bad.toml", "bad.toml:2:9: unknown name 'y'"},
+           {"solve mm1 --max-second 5", "did you mean '--max-seconds'?"},
+           {"solve mm1 --tol 0", "--tol must be positive"},
+           {"solve mm1 --tol small", "--tol takes a number"},
+           {"solve mm1 --set arrival=-1", "rate is negative"},
+           {"solve mm1 --at x=-1", "outside the range"},
+           {"solve mm1 --max-memory 4X", "--max-memory"},
+           {"solve mm1 --out bad.toml", "cannot write"},
+           {"evaluate two-queue", "needs --policy"},
+           {"evaluate two-queue --policy maxwieght", "did you mean 'maxweight'?"},
+           {"evaluate two-queue --policy bad.toml", "bad.toml"},
+           {"simulate mm1 --steps 1.5", "whole number"},
+           {"learn mm1 --method pop", "--method"}}) {
+    const Output output = run(arguments);
+    EXPECT_EQ(output.code, 2) << arguments;
+    EXPECT_EQ(output.out, "") << arguments;
+    EXPECT_THAT(output.err, HasSubstr(cause)) << arguments;
+  }
+}
+
+}  // namespace
+}  // namespace foster

@@ -22,19 +22,16 @@ void for_each_in_parallel(std::size_t count, const std::function<void(std::size_
       }
     }
   };
-  const auto spawn = [&] {
-#pragma omp taskgroup
-    for (std::size_t index = 0; index < count; ++index) {
-#pragma omp task default(shared) firstprivate(index)
-      attempt(index);
-    }
-  };
+  // The runtime may run tasks in any order, so each draws its index when it starts.
+  std::atomic<std::size_t> next = 0;
+  const auto run_next = [&] { attempt(next++); };
   if (omp_get_level() > 0) {
-    spawn();
+#pragma omp taskloop grainsize(1) default(shared)
+    for (std::size_t task = 0; task < count; ++task) run_next();
   } else {
-#pragma omp parallel
-#pragma omp single nowait
-    spawn();
+    // A thread that runs out of indices waits at the barrier, where it takes on the tasks of nested calls.
+#pragma omp parallel for schedule(dynamic)
+    for (std::size_t task = 0; task < count; ++task) run_next();
   }
   if (error) std::rethrow_exception(error);
 }

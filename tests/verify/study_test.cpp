@@ -104,6 +104,17 @@ TEST(RunStudy, DoesNotDependOnTheThreads) {
   EXPECT_THAT(alone, HasSubstr("STOP-L settled on"));
 }
 
+TEST(Parallel, StartsWorkInOrder) {
+  const int threads = omp_get_max_threads();
+  omp_set_num_threads(1);
+  std::vector<std::size_t> order;
+  for_each_in_parallel(2, [&](std::size_t outer) {
+    for_each_in_parallel(2, [&](std::size_t inner) { order.push_back(2 * outer + inner); });
+  });
+  omp_set_num_threads(threads);
+  EXPECT_THAT(order, testing::ElementsAre(0, 1, 2, 3));
+}
+
 TEST(Parallel, CarriesOutTheFirstExceptionOfNestedWork) {
   const auto work = [](std::size_t outer) {
     for_each_in_parallel(4, [&](std::size_t inner) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 
 #include "lib/base/error.hpp"
 
@@ -11,7 +12,8 @@ extern const Claim npg_drift, npg_value_growth, npg_regret, stop_bounded, stop_m
 
 Budget Trial::solver_budget() const {
   budget.check_time();
-  return {std::min(settings.seconds, budget.max_seconds - budget.seconds()), budget.max_bytes, budget.on_progress};
+  const double left = std::ceil(10 * (budget.max_seconds - budget.seconds())) / 10;  // messages quote it
+  return {std::min(settings.seconds, left), budget.max_bytes, budget.on_progress};
 }
 
 std::span<const Claim* const> all_claims() {

@@ -18,8 +18,8 @@ Budget Trial::solver_budget() const {
 
 std::span<const Claim* const> all_claims() {
   // Learning comes last, so that a time limit falls on it and spares the cheap claims.
-  static constexpr std::array claims{&npg_drift,    &npg_value_growth,   &npg_regret,
-                                     &stop_bounded, &stop_maxweight_gap, &stop_stabilises};
+  static constexpr std::array claims{&npg_drift,          &npg_value_growth, &stop_bounded,
+                                     &stop_maxweight_gap, &stop_stabilises,  &npg_regret};
   return claims;
 }
 

@@ -18,7 +18,9 @@ constexpr double largest_box_effect = 0.01;
 
 NpgResult learn(const Trial& trial, StepScale scale, int iterations, const std::vector<Int>& box) {
   const NpgOptions options{iterations, scale, {"uniform", trial.settings.threshold}, box};
-  NpgResult result = learn_npg(trial.model, options, trial.solver_budget());
+  // Only the search for a box can go on without end.
+  trial.budget.check_time();
+  NpgResult result = learn_npg(trial.model, options, box.empty() ? trial.solver_budget() : trial.budget);
   if (std::ssize(result.costs) < iterations)
     throw OutOfBudget(fmt::format("time ran out after {} of {} iterations", result.costs.size(), iterations));
   return result;

@@ -89,7 +89,8 @@ StabilityEvidence find_reference(const Trial& trial) {
 
 std::string last_fifths(const std::vector<Trajectory>& runs) {
   std::vector<std::string> costs;
-  for (const Trajectory& run : runs) costs.push_back(format_known(last_fifth(run), std::abs(last_fifth(run)) / 20));
+  costs.reserve(runs.size());
+  for (const Trajectory& run : runs) costs.push_back(format_known(last_fifth(run), std::abs(last_fifth(run)) / 100));
   return fmt::format("{}", fmt::join(costs, "; "));
 }
 

@@ -1,12 +1,20 @@
-# What a problem is. Everything a model means is in foster_model; foster_lib adds what acts on one.
-file(GLOB model_sources CONFIGURE_DEPENDS base/*.cpp number/*.cpp model/*.cpp cells/*.cpp)
+# What a model and its exactly known policies mean.
+file(GLOB model_sources CONFIGURE_DEPENDS base/*.cpp number/*.cpp model/*.cpp cells/*.cpp policy/*.cpp)
+set(learned_policy_sources policy/file.cpp policy/network_policy.cpp)
+list(FILTER model_sources EXCLUDE REGEX "policy/(file|network_policy).cpp$")
 add_library(foster_model ${model_sources})
 target_link_libraries(foster_model
-  PUBLIC fmt::fmt Boost::headers
+  PUBLIC fmt::fmt Boost::headers nlohmann_json::nlohmann_json
   PRIVATE PkgConfig::gmp tomlplusplus::tomlplusplus)
 file(GLOB catalogue CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/models/*.toml)
 embed_files(foster_model catalogue ${catalogue})
 
-file(GLOB sources CONFIGURE_DEPENDS policy/*.cpp sim/*.cpp nn/*.cpp)
-add_library(foster_lib ${sources})
-target_link_libraries(foster_lib PUBLIC foster_model Eigen3::Eigen nlohmann_json::nlohmann_json hwy::hwy)
+# The checker sees the model code and nothing else. Its error bounds count every rounding, so none may be fused away.
+file(GLOB check_sources CONFIGURE_DEPENDS check/*.cpp)
+add_library(foster_check ${check_sources})
+target_link_libraries(foster_check PUBLIC foster_model)
+target_compile_options(foster_check PRIVATE -ffp-contract=off)
+
+file(GLOB sources CONFIGURE_DEPENDS sim/*.cpp nn/*.cpp)
+add_library(foster_lib ${sources} ${learned_policy_sources})
+target_link_libraries(foster_lib PUBLIC foster_check Eigen3::Eigen hwy::hwy)

@@ -22,11 +22,15 @@ struct Budget {
   std::function<void(std::string_view)> on_progress;  // may be called from several threads
   std::chrono::steady_clock::time_point start = std::chrono::steady_clock::now();
 
+  double stated_seconds = 0;  // the user's limit, if this is a share of it
+
   /// Half the machine's memory.
   static double default_max_bytes();
 
   double seconds() const;
   bool expired() const { return seconds() >= max_seconds; }
+  /// The same budget, but ending once this share of the time now left has passed.
+  Budget share(double fraction) const;
   /// Throws OutOfBudget once the time is up.
   void check_time() const;
   /// Throws OutOfBudget if `bytes` is more than the work may hold.

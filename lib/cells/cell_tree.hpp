@@ -5,7 +5,7 @@
 #include <functional>
 #include <vector>
 
-#include "lib/cells/probe.hpp"
+#include "lib/cells/oracles.hpp"
 
 namespace foster {
 
@@ -59,18 +59,6 @@ class CellTree {
   int root_ = unvisited;
   std::vector<Fork> forks_;
   std::deque<Leaf> leaves_;
-};
-
-/// The oracle of one point.
-struct AtPoint {
-  std::span<const Int> point;
-  bool operator()(const Test& test) const { return test.holds(point); }
-};
-
-/// The oracle that passes each test on to another probe, so that its cell lies within the one found.
-struct Within {
-  Probe& probe;
-  bool operator()(const Test& test) const { return probe.decide(test); }
 };
 
 }  // namespace foster

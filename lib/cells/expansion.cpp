@@ -71,12 +71,16 @@ class Expander::Step {
 
   Expansion run() try {
     std::vector<Expansion::Branch> branches{{identity_state(model_), 1}};
-    pay(model_.cost, branches[0].state, 1);
+    if (detail_ == Detail::outcomes) pay(model_.cost, branches[0].state, 1);
     for (std::size_t e = 0; e < model_.events.size(); ++e) {
       // Events that do not read the state change it linearly, so they can act on its mean.
       averaged_ = detail_ == Detail::mean && !model_.continuous && e >= expander_.blind_from_;
       if (averaged_) branches = {{mean(branches), 1}};
-      for (const Expansion::Branch& branch : branches) attempt(model_.events[e], branch);
+      const Event& event = model_.events[e];
+      if (detail_ == Detail::given_draws && model_.continuous && !event.draw) continue;
+      event_law_ = nullptr;
+      for (const Expansion::Branch& branch : branches) attempt(event, branch);
+      if (event.draw) ++draws_done_;
       if (!model_.continuous) branches = next_.take();
     }
     return {cost_, model_.continuous ? next_.take() : std::move(branches)};
@@ -94,7 +98,7 @@ class Expander::Step {
   }
 
   void pay(const Expression& cost, const SymbolicState& state, const Formula& weight) {
-    if (detail_ == Detail::outcomes) cost_ += weight * symbolic_.value(cost, state);
+    if (detail_ != Detail::mean) cost_ += weight * symbolic_.value(cost, state);
   }
 
   /// The value of a rate or probability, which is then zero on the whole cell or positive on it.
@@ -131,12 +135,12 @@ class Expander::Step {
     }
   }
 
-  std::vector<std::pair<Int, Formula>> law(const Draw& draw, const SymbolicState& state) {
-    std::vector<std::pair<Int, Formula>> masses;
+  std::vector<std::pair<Formula, Formula>> law(const Draw& draw, const SymbolicState& state) {
+    std::vector<std::pair<Formula, Formula>> masses;
     if (draw.law == Draw::Law::table) {
       Formula total;
       for (const Expression& probability : draw.parameters) {
-        total += masses.emplace_back(Int(masses.size()), weight(probability, state)).second;
+        total += masses.emplace_back(int(masses.size()), weight(probability, state)).second;
       }
       if (!complement(total) || probe_.is_positive(1 - total - Rational(model_.rounding_slack()))) {
         throw Fault::table_is_no_law(draw);
@@ -147,10 +151,20 @@ class Expander::Step {
     for (const Expression& parameter : draw.parameters) {
       parameters.push_back(located(parameter, [&] { return probe_.pin(symbolic_.value(parameter, state)); }));
     }
-    std::vector<Mass>& known = expander_.laws_[{&draw, parameters}];
-    if (known.empty()) known = finite_law(draw, parameters);
-    for (const Mass& mass : known) masses.emplace_back(mass.value, mass.probability);
+    const FiniteLaw& known = expander_.laws_.try_emplace({&draw, parameters}, draw, parameters).first->second;
+    if (detail_ == Detail::given_draws && !known.is_exact()) return {{draw_variable(known), 1}};
+    for (const auto& [value, probability] : known.masses()) masses.emplace_back(Rational(value), probability);
     return masses;
+  }
+
+  Formula draw_variable(const FiniteLaw& law) {
+    const int variable = model_.situation_size() + draws_done_;
+    if (variable >= Monomial::max_variables) throw OutOfBudget("the model has too many draws");
+    if (event_law_ != nullptr && event_law_ != &law)
+      throw OutOfBudget("a draw's law depends on chance within the slot");
+    event_law_ = &law;
+    const bool past_last = law.last() < Range::unbounded && probe_.decide(Test::at_least(variable, law.last()));
+    return past_last ? Polynomial(law.last()) : Polynomial::variable(variable);
   }
 
   void fire(const Event& event, const SymbolicState& before, const Formula& fired) {
@@ -200,12 +214,22 @@ class Expander::Step {
   Symbolic symbolic_;
   Detail detail_;
   bool averaged_ = false;
+  int draws_done_ = 0;
+  const FiniteLaw* event_law_ = nullptr;
   Formula cost_;
   Branches next_;
 };
 
 Expander::Expander(const Model& model) : model_(&model), blind_from_(model.events.size()) {
   while (blind_from_ > 0 && !reads_state(model, model.events[blind_from_ - 1])) --blind_from_;
+}
+
+std::vector<const FiniteLaw*> Expander::rounded_laws() const {
+  std::vector<const FiniteLaw*> rounded;
+  for (const auto& [key, law] : laws_) {
+    if (!law.is_exact()) rounded.push_back(&law);
+  }
+  return rounded;
 }
 
 Expansion Expander::expand(Probe& probe, int action, Detail detail) { return Step(*this, probe, action, detail).run(); }

@@ -25,6 +25,9 @@ class Expander {
   enum class Detail : std::uint8_t {
     outcomes,  // every branch is an affine map of the lattice, within the ranges of the state
     mean,      // only the mean of the next state is right, which spares the product of independent arrivals
+    // Like `outcomes`, but given the value of each rounded draw, which is a variable of the region. What no such
+    // draw can affect is left out: the state's cost and, in continuous time, the other events.
+    given_draws,
   };
 
   explicit Expander(const Model& model);
@@ -32,12 +35,15 @@ class Expander {
   /// Throws Fault if the model misbehaves on the cell, and OutOfBudget past limits::outcomes.
   Expansion expand(Probe& probe, int action, Detail detail);
 
+  /// The laws met so far that are not exact.
+  std::vector<const FiniteLaw*> rounded_laws() const;
+
  private:
   class Step;
 
   const Model* model_;
   std::size_t blind_from_ = 0;  // from this event on, none reads the state
-  std::map<std::pair<const Draw*, std::vector<Rational>>, std::vector<Mass>> laws_;
+  std::map<std::pair<const Draw*, std::vector<Rational>>, FiniteLaw> laws_;
 };
 
 }  // namespace foster

@@ -32,7 +32,13 @@ Int Jump::slope(int of, int along) const {
   return of == along ? 1 : 0;
 }
 
-Moves::Moves(const Model& model) : model_(&model), expander_(model), landmarks_(model), trees_(model.action_count()) {}
+Moves::Moves(const Model& model, Budget budget, Expander::Detail detail)
+    : model_(&model),
+      budget_(std::move(budget)),
+      detail_(detail),
+      expander_(model),
+      landmarks_(model),
+      trees_(model.action_count()) {}
 
 const Jump* Moves::intern(const SymbolicState& map) {
   const auto [entry, added] = jumps_.try_emplace(map, map);
@@ -47,9 +53,10 @@ const Jump* Moves::intern(const SymbolicState& map) {
 
 Move Moves::work_out(Probe& probe, int action) {
   const SymbolicState identity = identity_state(*model_);
-  bytes_ += 500;
+  budget_.check_time();
+  budget_.check_memory(bytes_ += 500);
   if (!Symbolic(*model_, probe, action).is_true(model_->allow, identity)) return {};
-  const Expansion expansion = expander_.expand(probe, action, Expander::Detail::outcomes);
+  const Expansion expansion = expander_.expand(probe, action, detail_);
   Move move{.allowed = true, .cost = probe.simplified(expansion.cost)};
   for (const auto& [state, weight] : expansion.branches) {
     if (state != identity) move.transitions.push_back({intern(state), probe.simplified(weight)});

@@ -1,11 +1,13 @@
 #pragma once
 
-#include <deque>
+#include <algorithm>
 #include <unordered_map>
 #include <vector>
 
+#include "lib/base/budget.hpp"
 #include "lib/cells/cell_tree.hpp"
 #include "lib/cells/expansion.hpp"
+#include "lib/model/fault.hpp"
 
 namespace foster {
 
@@ -48,7 +50,7 @@ struct Move {
 /// The moves of a model, each worked out once for its cell. Not thread-safe.
 class Moves {
  public:
-  explicit Moves(const Model& model);
+  Moves(const Model& model, Budget budget, Expander::Detail detail = Expander::Detail::outcomes);
 
   /// The move on the cell that `oracle` picks. Throws Fault if the model misbehaves there.
   template <class Choose>
@@ -56,9 +58,23 @@ class Moves {
     return trees_[action].find(oracle, *model_, &landmarks_, [&](Probe& probe) { return work_out(probe, action); });
   }
 
+  /// For each action, its move under one joint observation on the cell that `oracle` picks, or null if it is not
+  /// allowed. Throws Fault if none is.
+  template <class Choose>
+  void find_allowed(const Choose& oracle, std::span<const Int> observation, std::vector<const Move*>& moves) {
+    moves.clear();
+    for (int action = 0; action < int(trees_.size()); ++action) {
+      const Move& move = find(action, Observing<Choose>{oracle, observation, model_->state_size()});
+      moves.push_back(move.allowed ? &move : nullptr);
+    }
+    if (std::ranges::count(moves, nullptr) == std::ssize(moves)) throw Fault::no_action(*model_);
+  }
+
   const Model& model() const { return *model_; }
+  const Budget& budget() const { return budget_; }
   /// Of the cells visited so far.
   const Landmarks& landmarks() const { return landmarks_; }
+  std::vector<const FiniteLaw*> rounded_laws() const { return expander_.rounded_laws(); }
   /// Roughly the memory that the cells hold.
   double bytes() const { return bytes_; }
 
@@ -67,6 +83,8 @@ class Moves {
   const Jump* intern(const SymbolicState& map);
 
   const Model* model_;
+  Budget budget_;
+  Expander::Detail detail_;
   Expander expander_;
   Landmarks landmarks_;
   std::vector<CellTree<Move>> trees_;

@@ -14,7 +14,8 @@ bool Probe::decide(const Test& test) {
   return holds;
 }
 
-bool Probe::is_positive(const Formula& formula, Landmarks* landmarks) {
+bool Probe::is_positive(const Formula& formula) {
+  Landmarks* landmarks = landmarks_;
   if (formula.is_constant()) return formula.constant().sign() > 0;
   for (Formula rest = simplified(formula);; rest = simplified(rest)) {
     if (rest.is_constant()) return rest.constant().sign() > 0;
@@ -65,16 +66,14 @@ Rational Probe::pin(const Formula& formula) {
 }
 
 Int Probe::floor(const Formula& formula) {
+  landmarks_ = nullptr;  // the steps of a floor go on for ever, and so would whatever compares with them
   const Formula rest = simplified(formula);
   if (!rest.is_affine() || rest.is_constant()) {
     const Rational value = pin(rest).floor();
     if (value.abs() > limits::magnitude) throw ArithmeticError("an integer overflows");
     return *value.to_int();
   }
-  // The steps of a floor go on for ever, so only the first each way is a landmark.
-  const auto at_least = [&](Int k) {
-    return !is_positive(Rational(k) - rest, std::abs(k) <= 1 ? landmarks_ : nullptr);
-  };
+  const auto at_least = [&](Int k) { return !is_positive(Rational(k) - rest); };
   Int low = 0;
   Int high = 1;
   const auto check_size = [&] {

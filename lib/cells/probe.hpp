@@ -23,7 +23,7 @@ class Probe {
 
   bool decide(const Test& test);
   /// An affine formula takes one test. Any other halves ranges until interval arithmetic settles it.
-  bool is_positive(const Formula& formula) { return is_positive(formula, landmarks_); }
+  bool is_positive(const Formula& formula);
   bool is_negative(const Formula& formula) { return is_positive(0 - formula); }
   /// Narrows to one value of a variable, or of all the variables of a formula.
   Int pin(int variable);
@@ -33,7 +33,6 @@ class Probe {
   Polynomial to_lattice_map(const Formula& formula);
 
  private:
-  bool is_positive(const Formula& formula, Landmarks* landmarks);
   void halve(int variable);
   void halve_a_variable_of(const Formula& formula);
 

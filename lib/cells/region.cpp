@@ -53,6 +53,8 @@ std::optional<Side> Side::where_positive(const Polynomial& affine) {
 
 Region::Region(const Model& model) {
   for (int slot = 0; slot < model.situation_size(); ++slot) box_.push_back(model.variable(slot).range);
+  const auto draws = std::ranges::count_if(model.events, [](const Event& event) { return event.draw.has_value(); });
+  box_.resize(std::min<std::size_t>(box_.size() + draws, Monomial::max_variables), {.min = 0});
 }
 
 bool Region::contains(std::span<const Int> point) const {

@@ -57,7 +57,7 @@ class Region {
   };
 
   explicit Region(std::vector<Range> box) : box_(std::move(box)) {}
-  /// All situations of a model.
+  /// All situations of a model, and then all values of each of its draws.
   explicit Region(const Model& model);
 
   std::span<const Range> box() const { return box_; }

@@ -12,11 +12,13 @@ struct FormulaDomain {
   Probe& probe;
   const SymbolicState& state;
   std::span<const Int> slots;
+  const Formula& draw;
 
   static Formula constant(const Graph& graph, const Node& node) { return graph.value(node); }
   static Formula integer(Int n) { return Rational(n); }
   Formula variable(int slot) const {
     if (slot < model.state_size()) return state[slot];
+    if (slot == model.draw_slot()) return draw;
     return integer(slot < model.situation_size() ? probe.pin(slot) : slots[slot]);
   }
   bool less(const Formula& a, const Formula& b) const {
@@ -51,7 +53,7 @@ Symbolic::Symbolic(const Model& model, Probe& probe, int action)
 }
 
 Formula Symbolic::value(const Expression& expression, const SymbolicState& state) {
-  FormulaDomain domain{model_, probe_, state, slots_};
+  FormulaDomain domain{model_, probe_, state, slots_, draw_};
   return located(expression, [&] { return evaluate(model_.graph, expression.node, domain); });
 }
 

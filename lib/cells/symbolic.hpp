@@ -19,14 +19,15 @@ class Symbolic {
   /// Throws Fault where the expression has no value.
   Formula value(const Expression& expression, const SymbolicState& state);
   bool is_true(const Expression& expression, const SymbolicState& state);
-  void set_draw(Int value) { slots_.back() = value; }
-  /// Only the decisions and the draw are filled in.
+  void set_draw(Formula value) { draw_ = std::move(value); }
+  /// Only the decisions are filled in.
   std::span<const Int> slots() const { return slots_; }
 
  private:
   const Model& model_;
   Probe& probe_;
   Point slots_;
+  Formula draw_;
 };
 
 }  // namespace foster

@@ -1,10 +1,9 @@
 #include "lib/model/law.hpp"
 
 #include <algorithm>
-#include <boost/math/distributions/binomial.hpp>
-#include <boost/math/distributions/geometric.hpp>
-#include <boost/math/distributions/poisson.hpp>
+#include <boost/multiprecision/cpp_bin_float.hpp>
 #include <cmath>
+#include <deque>
 
 #include "lib/base/budget.hpp"
 #include "lib/model/fault.hpp"
@@ -13,37 +12,17 @@
 namespace foster {
 namespace {
 
-constexpr Int grid = Int(1) << 52;
+using Quad = boost::multiprecision::cpp_bin_float_quad;
+
+constexpr Int grid = Int(1) << 62;
 constexpr Int largest_exact_binomial = 64;
+/// Covers the rounding of a million operations on 113 bits, and the terms left out of the normalising sum.
+constexpr double quad_error = 1e-26;
 
-/// Walks both ways from the mode until the probability rounds to zero.
-template <class Distribution>
-std::vector<Mass> rounded(const Distribution& law, Int last) {
-  const Int peak = std::min(last, Int(boost::math::mode(law)));
-  std::vector<Mass> masses{{peak, 1}};
-  for (const Int step : {-1, 1}) {
-    for (Int k = peak + step; 0 <= k && k <= last; k += step) {
-      const Int units = std::llround(boost::math::pdf(law, double(k)) * double(grid));
-      if (units == 0) break;
-      masses.push_back({k, Rational(units) / grid});
-      masses.front().probability -= masses.back().probability;
-      if (masses.size() > limits::outcomes) {
-        throw OutOfBudget(fmt::format("a draw has over {} likely values", limits::outcomes));
-      }
-    }
-  }
-  std::ranges::sort(masses, {}, &Mass::value);
-  return masses;
-}
-
-std::vector<Mass> exact_binomial(Int trials, const Rational& p) {
-  std::vector<Mass> masses;
-  Rational ways = 1;
-  for (Int k = 0; k <= trials; ++k) {
-    masses.push_back({k, ways * p.pow(k) * (1 - p).pow(trials - k)});
-    ways = ways * (trials - k) / (k + 1);
-  }
-  return masses;
+Quad to_quad(const Rational& value) {
+  const double high = value.to_double();
+  const Rational rest = value - Rational(high);
+  return Quad(high) + rest.to_double() + (rest - Rational(rest.to_double())).to_double();
 }
 
 }  // namespace
@@ -63,17 +42,90 @@ void check_parameters(const Draw& draw, std::span<const double> parameters) {
   }
 }
 
-std::vector<Mass> finite_law(const Draw& draw, std::span<const Rational> parameters) {
+FiniteLaw::FiniteLaw(const Draw& draw, std::span<const Rational> parameters) {
   std::vector<double> values(parameters.size());
   std::ranges::transform(parameters, values.begin(), &Rational::to_double);
   check_parameters(draw, values);
-  if (parameters[0] == (draw.law == Draw::Law::geometric ? 1 : 0)) return {{0, 1}};
-  if (draw.law == Draw::Law::poisson) return rounded(boost::math::poisson(values[0]), limits::magnitude);
-  if (draw.law == Draw::Law::geometric) return rounded(boost::math::geometric(values[0]), limits::magnitude);
-  const auto trials = Int(values[0]);
-  if (parameters[1] == 0 || parameters[1] == 1) return {{parameters[1] == 0 ? 0 : trials, 1}};
-  if (trials <= largest_exact_binomial) return exact_binomial(trials, parameters[1]);
-  return rounded(boost::math::binomial(values[0], values[1]), trials);
+  const Rational& p = parameters.back();
+  if (p.sign() < 0 || (draw.law != Draw::Law::poisson && p > 1) ||
+      (draw.law == Draw::Law::binomial && !parameters[0].is_integer())) {
+    throw Fault(draw.place, "a parameter of this law is just out of its range");
+  }
+  if (parameters[0] == (draw.law == Draw::Law::geometric ? 1 : 0)) {
+    masses_ = {{0, 1}};
+  } else if (draw.law == Draw::Law::poisson) {
+    round(p, Int(values[0]), [mean = to_quad(p)](Int k) { return mean / (k + 1); });
+  } else if (draw.law == Draw::Law::geometric) {
+    round((1 - p) / p, 0, [miss = to_quad(1 - p)](Int) { return miss; });
+  } else if (last_ = Int(values[0]); p == 0 || p == 1) {
+    masses_ = {{p == 0 ? 0 : last_, 1}};
+  } else if (last_ > largest_exact_binomial) {
+    const Int peak = std::min(last_, Int(double(last_ + 1) * values[1]));
+    round(p * last_, peak, [this, odds = to_quad(p / (1 - p))](Int k) { return odds * (last_ - k) / (k + 1); });
+  } else {
+    Rational ways = 1;
+    for (Int k = 0; k <= last_; ++k) {
+      masses_.push_back({k, ways * p.pow(k) * (1 - p).pow(last_ - k)});
+      ways = ways * (last_ - k) / (k + 1);
+    }
+  }
+}
+
+/// ratio(k) is p(k + 1) / p(k), which never rises with k. `peak` is at or beside the mode.
+template <class Ratio>
+void FiniteLaw::round(const Rational& mean, Int peak, Ratio ratio) {
+  std::deque<Quad> terms{1};
+  Int first = peak;
+  const auto goes_on = [&](const Quad& term) {
+    if (terms.size() > 2 * limits::outcomes)
+      throw OutOfBudget(fmt::format("a draw has over {} likely values", limits::outcomes));
+    return term > 1e-34;
+  };
+  while (goes_on(terms.back())) terms.push_back(terms.back() * ratio(first + std::ssize(terms) - 1));
+  for (; first > 0 && goes_on(terms.front()); --first) terms.push_front(terms.front() / ratio(first - 1));
+  Quad total = 0;
+  for (const Quad& term : terms) total += term;
+
+  std::vector<Quad> truths;
+  Rational missing_mass = 1;
+  Rational missing_mean = mean;
+  for (Int k = first; k < first + std::ssize(terms); ++k) {
+    const Quad truth = terms[k - first] / total;
+    const auto units = Quad(truth * grid + 0.5).convert_to<Int>();
+    if (units == 0 && std::abs(k - peak) > 1) continue;
+    truths.push_back(truth);
+    masses_.push_back({k, Rational(units) / grid});
+    missing_mass -= masses_.back().probability;
+    missing_mean -= masses_.back().probability * k;
+  }
+  // The mode and a neighbour make up the total and the mean.
+  const auto low = std::min(peak, last_ - 1) - masses_.front().value;
+  const Rational raised = missing_mean - missing_mass * masses_[low].value;
+  masses_[low + 1].probability += raised;
+  masses_[low].probability += missing_mass - raised;
+  for (std::size_t i = 0; i < masses_.size(); ++i) {
+    if (masses_[i].probability.sign() < 0) throw OutOfBudget("a draw is too nearly constant to round");
+    deviations_.push_back(Quad(abs(to_quad(masses_[i].probability) - truths[i])).convert_to<double>() + quad_error);
+  }
+  tail_ratio_ = std::max(0.0, Quad(ratio(masses_.back().value)).convert_to<double>());
+}
+
+double FiniteLaw::error(int power) const {
+  if (is_exact()) return 0;
+  const auto size = [power](Int k) { return std::pow(double(1 + k), power); };
+  double sum = 0;
+  for (std::size_t i = 0; i < masses_.size(); ++i) sum += deviations_[i] * size(masses_[i].value);
+  // Each value left out has p below 2^-62. Above, the sum of r^j (1 + j)^m is at most m! / (1 - r)^(m + 1).
+  const Int below = masses_.front().value;
+  const double above = std::tgamma(power + 1) / std::pow(1 - tail_ratio_, power + 1);
+  sum += (double(below) * size(below) + above * size(masses_.back().value + 1)) / double(grid);
+  return 1.001 * sum;
+}
+
+double FiniteLaw::moment(int power) const {
+  double sum = error(power);
+  for (const auto& [value, probability] : masses_) sum += probability.to_double() * std::pow(double(1 + value), power);
+  return 1.001 * sum;
 }
 
 }  // namespace foster

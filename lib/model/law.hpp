@@ -10,14 +10,35 @@ namespace foster {
 /// Throws Fault unless these are parameters that the draw's law can take.
 void check_parameters(const Draw& draw, std::span<const double> parameters);
 
-struct Mass {
-  Int value = 0;
-  Rational probability;
-};
+/// A law q of finite support that stands for a Poisson, geometric or binomial law p. It has p's total and p's mean.
+/// Its probabilities are rounded to multiples of 2^-62, which ends the tails. A binomial of at most 64 trials is exact.
+class FiniteLaw {
+ public:
+  struct Mass {
+    Int value = 0;
+    Rational probability;
+  };
 
-/// A finite law that stands for a Poisson, geometric or binomial one: probabilities are rounded to multiples of
-/// 2^-52, which ends the tail, and sum to 1. A binomial of at most 64 trials is exact.
-/// Throws OutOfBudget past limits::outcomes.
-std::vector<Mass> finite_law(const Draw& draw, std::span<const Rational> parameters);
+  /// Throws Fault for bad parameters, and OutOfBudget past limits::outcomes.
+  FiniteLaw(const Draw& draw, std::span<const Rational> parameters);
+
+  const std::vector<Mass>& masses() const { return masses_; }
+  bool is_exact() const { return deviations_.empty(); }
+  /// The largest value that p can take.
+  Int last() const { return last_; }
+  /// An upper bound on the sum over all k of |p(k) - q(k)| (1 + k)^power.
+  double error(int power) const;
+  /// An upper bound on the sum over all k of max(p(k), q(k)) (1 + k)^power.
+  double moment(int power) const;
+
+ private:
+  template <class Ratio>
+  void round(const Rational& mean, Int peak, Ratio ratio);
+
+  std::vector<Mass> masses_;
+  std::vector<double> deviations_;  // |p - q| at each mass
+  double tail_ratio_ = 0;           // bounds p(k + 1) / p(k) beyond the masses
+  Int last_ = Range::unbounded;
+};
 
 }  // namespace foster

@@ -29,6 +29,13 @@ std::optional<std::string> written(const Graph& graph, const Value& value, std::
 
 }  // namespace
 
+Box hull(Box box, const Box& other) {
+  if (box.empty()) return other;
+  for (std::size_t i = 0; i < other.size(); ++i)
+    box[i] = {std::min(box[i].min, other[i].min), std::max(box[i].max, other[i].max)};
+  return box;
+}
+
 const Variable& Model::variable(int slot) const {
   if (slot < state_size()) return state[slot];
   return slot < situation_size() ? observations[slot - state_size()] : decisions[slot - situation_size()];

@@ -32,6 +32,12 @@ struct Range {
   friend bool operator==(const Range&, const Range&) = default;
 };
 
+/// A range for each state variable.
+using Box = std::vector<Range>;
+
+/// The least box that holds both. An empty one holds nothing.
+Box hull(Box box, const Box& other);
+
 /// One integer of the state, the observations or the decisions.
 struct Variable {
   std::string name;  // with its indices: "q[2]"

@@ -13,9 +13,6 @@ namespace foster {
 using StateIndex = std::int32_t;
 inline constexpr StateIndex no_state = -1;
 
-/// A bounded range for each state variable.
-using Box = std::vector<Range>;
-
 /// Numbers the lines of a box that run along one axis, in lexicographic order of the other coordinates.
 class LineNumbers {
  public:

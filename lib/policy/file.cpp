@@ -5,9 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "lib/policy/network_policy.hpp"
-#include "lib/policy/rule.hpp"
-#include "lib/policy/table.hpp"
-#include "lib/policy/threshold.hpp"
+#include "lib/policy/parts.hpp"
 
 namespace foster {
 namespace {
@@ -15,7 +13,6 @@ namespace {
 using nlohmann::json;
 
 constexpr int format_version = 1;
-constexpr int max_nesting = 16;
 
 /// What a policy depends on. The ranges of the state are left out, so that a buffer's size may change.
 json signature(const Model& model) {
@@ -32,23 +29,7 @@ json signature(const Model& model) {
       {"state", state}, {"observations", with_ranges(model.observations)}, {"decisions", with_ranges(model.decisions)}};
 }
 
-PolicyPtr read_part(const Model& model, const json& part, int depth) {
-  if (depth > max_nesting) throw InputError("policies may nest {} deep at most", max_nesting);
-  const std::string kind = part.at("kind");
-  const auto child = [&](const char* key) { return read_part(model, part.at(key), depth + 1); };
-  if (kind == "rule") return std::make_shared<Rule>(model, part.at("name"));
-  if (kind == "network") return std::make_shared<NetworkPolicy>(model, Actor::from_json(part.at("actor")));
-  if (kind == "table")
-    return std::make_shared<TablePolicy>(model, TablePolicy::table_from_json(model, part), child("outside"));
-  if (kind == "threshold") {
-    return std::make_shared<ThresholdedPolicy>(child("inner"), Threshold(model, part.at("level"), child("fallback")));
-  }
-  throw InputError("unknown kind of policy '{}'", kind);
-}
-
 }  // namespace
-
-PolicyPtr policy_from_json(const Model& model, const json& json) { return read_part(model, json, 0); }
 
 std::string save_policy(const Model& model, const Policy& policy) {
   const json file{{"format", "foster-policy"},
@@ -74,7 +55,9 @@ PolicyPtr load_policy(const Model& model, const Source& source) try {
                        fmt::join(saved, ", "), model.title(), fmt::join(names.get<std::vector<std::string>>(), ", "));
     }
   }
-  return policy_from_json(model, file.at("policy"));
+  return policy_from_json(model, file.at("policy"), [&](const json& part) {
+    return std::make_shared<NetworkPolicy>(model, Actor::from_json(part.at("actor")));
+  });
 } catch (const json::exception& error) {
   throw InputError("{}: the policy file is cut or damaged: {}", source.name, error.what());
 } catch (const InputError& error) {

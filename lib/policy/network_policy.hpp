@@ -15,7 +15,6 @@ class NetworkPolicy : public Policy {
 
   void probabilities(std::span<const Int> situation, std::span<double> out) override;
   void add_landmarks(std::span<const Int> /*situation*/, Landmarks& /*landmarks*/) override {}
-  bool is_black_box() const override { return true; }
   nlohmann::json to_json() const override;
 
  private:

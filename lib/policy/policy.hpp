@@ -8,6 +8,19 @@
 
 namespace foster {
 
+class Rule;
+
+/// What is known of a policy in every state, in a form that proofs can use. Whatever it leaves open, a proof must cover
+/// for every choice of allowed actions.
+struct Conduct {
+  std::shared_ptr<Rule> rule;      // who acts; null if any action may be taken
+  std::shared_ptr<Rule> fallback;  // if not null, `rule` is the inner policy under soft thresholding at `level`
+  Rational level;
+  Box exempt;  // if not empty, any action may be taken within it
+
+  bool is_one_policy() const { return rule && exempt.empty(); }
+};
+
 /// A stationary policy for one model, which must outlive it. Policies keep caches, so each thread needs its own.
 class Policy {
  public:
@@ -18,8 +31,8 @@ class Policy {
   virtual void probabilities(std::span<const Int> situation, std::span<double> out) = 0;
   /// Adds the places where the policy is known to change, having been asked about this situation.
   virtual void add_landmarks(std::span<const Int> situation, Landmarks& landmarks) = 0;
-  /// Whether it can be known only by asking, so that what it does far out is an assumption.
-  virtual bool is_black_box() const { return false; }
+  /// A black box knows nothing.
+  virtual Conduct conduct() { return {}; }
   /// What policy_from_json() reads back.
   virtual nlohmann::json to_json() const = 0;
 };

@@ -10,8 +10,8 @@ namespace foster {
 namespace {
 
 /// The scale of the rounding error in a formula's value, in units of the last place.
-double term_size(const Formula& formula, std::span<const Int> point, double value) {
-  if (!formula.is_polynomial()) return 1e3 * (1 + std::abs(value));
+double term_size(const Formula& formula, std::span<const Int> point) {
+  if (!formula.is_polynomial()) return std::numeric_limits<double>::infinity();
   double size = std::abs(formula.constant().to_double());
   for (const auto& [monomial, coefficient] : formula.polynomial().terms()) {
     double term = coefficient.to_double();
@@ -52,8 +52,7 @@ int Rule::least(std::span<const Int> situation) {
     if (!next.allowed) continue;
     const double value = next.value.at(situation);
     if (best >= 0) {
-      const double doubt =
-          1e-13 * (term_size(next.value, situation, value) + term_size(*best_formula, situation, best_value));
+      const double doubt = 1e-13 * (term_size(next.value, situation) + term_size(*best_formula, situation));
       if (value > best_value + doubt) continue;
       const bool near_tie = !(value < best_value - doubt);
       if (near_tie &&
@@ -80,12 +79,32 @@ void Rule::probabilities(std::span<const Int> situation, std::span<double> out) 
   for (int action = 0; action < int(trees_.size()); ++action) {
     const Score& next = score(action, AtPoint{situation});
     any_allowed |= next.allowed;
-    total += out[action] = std::max(0.0, next.value.at(situation));
+    total += out[action] = next.value.exactly_at(situation).to_double();
   }
   if (!any_allowed) throw Fault::no_action(model_);
   if (total == 0) throw Fault::no_weight(written_->score);
   if (!std::isfinite(total)) throw Fault(written_->score.place, "this weight is too large to hold");
   for (double& probability : out) probability /= total;
+}
+
+std::vector<Formula> Rule::weights(Probe& probe, std::span<const Int> observation) {
+  const Within within{probe};
+  std::vector<Formula> result(trees_.size());
+  const Formula* best = nullptr;
+  int chosen = -1;
+  for (int action = 0; action < int(trees_.size()); ++action) {
+    const Score& next = score(action, Observing<Within>{within, observation, model_.state_size()});
+    if (!next.allowed) continue;
+    if (is_weighted()) result[action] = probe.simplified(next.value);
+    if (best == nullptr || (!is_weighted() && probe.is_positive(*best - next.value))) {
+      best = &next.value;
+      chosen = action;
+    }
+  }
+  if (chosen < 0) throw Fault::no_action(model_);
+  if (!is_weighted()) result[chosen] = 1;
+  if (std::ranges::all_of(result, &Formula::is_zero)) throw Fault::no_weight(written_->score);
+  return result;
 }
 
 void Rule::add_landmarks(std::span<const Int> situation, Landmarks& landmarks) {

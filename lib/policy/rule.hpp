@@ -12,7 +12,7 @@ namespace foster {
 
 /// A policy given by a score for each action: maxweight, greedy, uniform, or one of the model file.
 /// Scores are compared exactly, and a tie goes to the first action.
-class Rule : public Policy {
+class Rule : public Policy, public std::enable_shared_from_this<Rule> {
  public:
   /// Throws InputError if the model has no rule of this name.
   Rule(const Model& model, std::string name);
@@ -20,7 +20,13 @@ class Rule : public Policy {
 
   void probabilities(std::span<const Int> situation, std::span<double> out) override;
   void add_landmarks(std::span<const Int> situation, Landmarks& landmarks) override;
+  Conduct conduct() override { return {shared_from_this()}; }
   nlohmann::json to_json() const override;
+
+  const std::string& name() const { return name_; }
+  /// For each action, a weight in proportion to its probability under one joint observation. Each is zero on the whole
+  /// of the probe's cell or positive on it, and not all are zero.
+  std::vector<Formula> weights(Probe& probe, std::span<const Int> observation);
 
  private:
   enum class Kind : std::uint8_t { maxweight, greedy, uniform, from_file };

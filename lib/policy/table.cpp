@@ -4,7 +4,7 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
-#include "lib/model/limits.hpp"
+#include "lib/model/state_space_json.hpp"
 
 namespace foster {
 namespace {
@@ -13,26 +13,6 @@ using nlohmann::json;
 
 void require(bool holds, std::string_view part) {
   if (!holds) throw InputError("the table's {} do not fit the model", part);
-}
-
-std::shared_ptr<const StateSpace> space_from_json(const Model& model, const json& table) {
-  Box box;
-  for (const json& side : table.at("box")) {
-    const Range& range = box.emplace_back(Range{side.at(0).get<Int>(), side.at(1).get<Int>()});
-    require(-limits::magnitude <= range.min && range.min <= range.max && range.max <= limits::magnitude, "ranges");
-  }
-  const int axis = table.at("axis");
-  require(int(box.size()) == model.state_size() && 0 <= axis && axis < model.state_size(), "ranges");
-  const LineNumbers lines(box, axis);
-  std::vector<StateSpace::Segment> segments;
-  for (const json& segment : table.at("segments")) {
-    const auto first = segment.at(0).get<Point>();
-    const auto length = segment.at(1).get<Int>();
-    require(first.size() == box.size() && lines.contains(first), "states");
-    require(1 <= length && length <= box[axis].max - first[axis] + 1, "states");
-    segments.push_back({lines.line(first), {first[axis], first[axis] + length - 1}});
-  }
-  return std::make_shared<const StateSpace>(lines, std::move(segments));
 }
 
 }  // namespace
@@ -73,23 +53,20 @@ void TablePolicy::add_landmarks(std::span<const Int> situation, Landmarks& landm
   }
 }
 
+Conduct TablePolicy::conduct() {
+  Conduct result = outside_->conduct();
+  result.exempt = hull(result.exempt, table_.space->box());
+  return result;
+}
+
 json TablePolicy::to_json() const {
-  const StateSpace& space = *table_.space;
-  json box = json::array();
-  for (const Range& range : space.box()) box.push_back({range.min, range.max});
-  json segments = json::array();
-  for (const StateSpace::Segment& segment : space.segments()) {
-    segments.push_back({space.point(segment.first), segment.positions.size()});
-  }
   std::vector<std::array<std::int32_t, 2>> runs;
   for (const std::int32_t choice : table_.choice_of) {
     if (runs.empty() || runs.back()[0] != choice) runs.push_back({choice, 0});
     ++runs.back()[1];
   }
   return {{"kind", "table"},
-          {"box", box},
-          {"axis", space.axis()},
-          {"segments", segments},
+          {"states", space_to_json(*table_.space)},
           {"runs", runs},
           {"observations", table_.observations},
           {"choices", table_.choices},
@@ -97,7 +74,8 @@ json TablePolicy::to_json() const {
 }
 
 PolicyTable TablePolicy::table_from_json(const Model& model, const json& json) {
-  PolicyTable table{space_from_json(model, json), json.at("observations"), json.at("choices")};
+  PolicyTable table{space_from_json(json.at("states")), json.at("observations"), json.at("choices")};
+  require(table.space && table.space->dimension() == model.state_size(), "states");
   require(std::ranges::is_sorted(table.observations), "observations");
   for (const PolicyTable::Choice& choice : table.choices) {
     require(choice.size() == table.observations.size() * model.action_count(), "choices");

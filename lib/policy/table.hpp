@@ -35,6 +35,7 @@ class TablePolicy : public Policy {
 
   void probabilities(std::span<const Int> situation, std::span<double> out) override;
   void add_landmarks(std::span<const Int> situation, Landmarks& landmarks) override;
+  Conduct conduct() override;
   nlohmann::json to_json() const override;
 
  private:

@@ -1,5 +1,7 @@
 #include "lib/policy/threshold.hpp"
 
+#include <fmt/format.h>
+
 #include <cmath>
 #include <nlohmann/json.hpp>
 
@@ -22,6 +24,13 @@ void Threshold::add_landmarks(std::span<const Int> situation, Landmarks& landmar
     landmarks.note(i, 1 / level_);
     landmarks.note(i, -1 / level_);
   }
+}
+
+Conduct Threshold::conduct(const Conduct& inner) const {
+  const Conduct outer = fallback_->conduct();
+  if (!outer.rule || outer.fallback) return {};
+  const bool plain = inner.is_one_policy() && !inner.fallback;
+  return {plain ? inner.rule : nullptr, outer.rule, *Rational::parse(fmt::format("{}", level_)), outer.exempt};
 }
 
 void ThresholdedPolicy::probabilities(std::span<const Int> situation, std::span<double> out) {

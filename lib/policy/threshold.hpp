@@ -16,6 +16,7 @@ class Threshold {
   const PolicyPtr& fallback() const { return fallback_; }
   double inner_share(std::span<const Int> state) const;
   void add_landmarks(std::span<const Int> situation, Landmarks& landmarks) const;
+  Conduct conduct(const Conduct& inner) const;
 
  private:
   std::vector<int> x_slots_;
@@ -30,7 +31,8 @@ class ThresholdedPolicy : public Policy {
 
   void probabilities(std::span<const Int> situation, std::span<double> out) override;
   void add_landmarks(std::span<const Int> situation, Landmarks& landmarks) override;
-  bool is_black_box() const override { return threshold_.fallback()->is_black_box(); }
+  const PolicyPtr& inner() const { return inner_; }
+  Conduct conduct() override { return threshold_.conduct(inner_->conduct()); }
   nlohmann::json to_json() const override;
 
  private:

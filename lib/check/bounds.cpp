@@ -1,0 +1,193 @@
+// Two-sided bounds on an average cost: from tables on a box, or from polynomials alone.
+#include <algorithm>
+
+#include "lib/check/argument.hpp"
+#include "lib/check/far.hpp"
+
+namespace foster {
+namespace {
+
+double below(double value, double error) { return (Interval(value) - Interval(error)).lower; }
+double above(double value, double error) { return (Interval(value) + Interval(error)).upper; }
+
+double largest_size(std::span<const double> values) {
+  return std::abs(std::ranges::max(values, {}, [](double value) { return std::abs(value); }));
+}
+
+class TableBounds {
+ public:
+  explicit TableBounds(Argument& argument)
+      : argument_(argument), certificate_(argument.certificate), model_(argument.model), space_(*certificate_.space) {
+    require(space_.dimension() == model_.state_size(), "the table does not fit the model");
+    for (int i = 0; i < model_.state_size(); ++i) {
+      const Range& range = model_.state[i].range;
+      require(range.contains(space_.box()[i].min) && range.contains(space_.box()[i].max), "the box is out of range");
+    }
+    start_ = space_.find(model_.start());
+    require(start_ != no_state, "the table misses the start");
+    // With no domain the table must be closed by itself, which table_residuals() checks.
+    if (certificate_.domain.pieces.empty()) return;
+    argument.close_domain({});
+    require_table_fills_domain(model_, space_, certificate_.domain);
+  }
+
+  Conclusion conclude() {
+    Conclusion result;
+    const PolicyPtr policy = argument_.bounding_policy();
+    if (certificate_.tables.contains("lower gains")) {
+      result.cost = {.lower = by_gains("lower", argument_.actors()), .upper = by_gains("upper", {policy.get()})};
+    } else {
+      result.cost = {.lower = lower_bound(), .upper = upper_bound("upper", *policy, {})};
+      if (!certificate_.at.empty()) result.at = relative_values(result.cost);
+    }
+    require(!certificate_.domain.pieces.empty() || argument_.mixer.moves().rounded_laws().empty(),
+            "the tails of the draws are not covered");
+    return result;
+  }
+
+ private:
+  const Tails& tails() const { return argument_.lattice.tails(); }
+
+  /// A bounded h with residual at least L in every state, whatever the action, shows that the cost is at least L.
+  double lower_bound() {
+    const bool clips = !certificate_.domain.pieces.empty();
+    const std::span<const double> h = argument_.table("lower");
+    const Tails::Error error = tails().of_cost() + tails().of_bounded(2 * largest_size(h));
+    double least = table_residuals(argument_.mixer, {space_, h, nullptr, nullptr, clips}, argument_.actors()).lower;
+    least = below(least, error.over(model_, space_.box()));
+    if (!clips) return least;
+    for_each_far_residual(argument_.mixer, space_, h, argument_.conduct(), error,
+                          [&](StateIndex, const FarResidual& far) { least = std::min(least, far.bound); });
+    require(std::isfinite(least), "the residual beyond the box has no lower bound");
+    return least;
+  }
+
+  /// The U for which the table `name`, continued beyond the box by the function of that name, is bounded below and has
+  /// residual at most U under the policy. Then the policy costs at most U.
+  double upper_bound(const std::string& name, Policy& policy, const ResidualOptions& options) {
+    TableFunction h{space_, argument_.table(name)};
+    Tails::Error error = options.with_cost ? tails().of_cost() : Tails::Error();
+    const bool goes_beyond = certificate_.functions.contains(name);
+    if (goes_beyond) {
+      h.domain = &certificate_.domain;
+      h.beyond = &argument_.function(name, certificate_.domain);
+    }
+    error = error + tails().of_capped(largest_size(h.values), goes_beyond ? *h.beyond : Piecewise());
+    const double inside =
+        above(table_residuals(argument_.mixer, h, {&policy}, options).upper, error.over(model_, space_.box()));
+    if (!goes_beyond) {
+      require(tails().laws.empty() || box_holds_domain(), "a tail may leave the table");
+      return inside;
+    }
+    // From outside, a jump into the box lands on a value no higher than the polynomial's.
+    require(excess_over_beyond(model_, h) <= 0, "the table rises above the function that continues it");
+    const Rational& outside = argument_.constant(name + " outside");
+    const Conduct conduct = policy.conduct();
+    argument_.lattice.check(
+        name + " is bounded below",
+        {.conduct = conduct, .standing = *h.beyond, .constant = argument_.constant(name + " floor")});
+    argument_.lattice.check(name, {.conduct = conduct,
+                                   .cost_weight = options.with_cost ? -1 : 0,
+                                   .drifting = scaled(*h.beyond, -1),
+                                   .constant = outside,
+                                   .outside = space_.box()});
+    return std::max(inside, Interval(outside).upper);
+  }
+
+  bool box_holds_domain() const {
+    return std::ranges::all_of(certificate_.domain.pieces, [this](const auto& piece) {
+      return hull(certificate_.domain.grid.box(model_, piece.first), space_.box()) == space_.box();
+    });
+  }
+
+  /// With several closed classes: if g has drift >= 0 and the residual of h is >= g - e, the cost from s is at least
+  /// g(s) - e. The upper bound is the same with every inequality turned.
+  double by_gains(const std::string& name, const Actors& actors) {
+    require(certificate_.domain.pieces.empty(), "gains need a table that is closed by itself");
+    const std::span<const double> gains = argument_.table(name + " gains");
+    const Interval drift = table_residuals(argument_.mixer, {space_, gains}, actors, {.with_cost = false});
+    const Interval excess = table_residuals(argument_.mixer, {space_, argument_.table(name)}, actors, {.less = gains});
+    require(name == "lower" ? drift.lower >= 0 : drift.upper <= 0, "the gains drift the wrong way");
+    const Interval bounds = Interval(gains[start_]) + excess;
+    return name == "lower" ? bounds.lower : bounds.upper;
+  }
+
+  /// V(s) is the expected sum of c - J until the start is hit, at time tau. So the h behind each bound on J bounds V to
+  /// within (U - L) E tau, and a function with drift at most -pace away from the start bounds E tau.
+  std::vector<Estimate> relative_values(const Estimate& cost) {
+    require(argument_.policy || model_.action_count() == 1, "relative values are proved only under a given policy");
+    const double pace = -upper_bound("time", *argument_.bounding_policy(), {.with_cost = false, .skip = start_});
+    require(pace > 0, "the start is not shown to be hit again");
+    const auto from_start = [&](const char* name, StateIndex state) {
+      return Interval(certificate_.tables.at(name)[state]) - Interval(certificate_.tables.at(name)[start_]);
+    };
+    std::vector<Estimate> values;
+    for (const Point& state : certificate_.at) {
+      const StateIndex index = int(state.size()) == space_.dimension() ? space_.find(state) : no_state;
+      require(index != no_state, "a state asked for is not in the table");
+      const Interval slack = index == start_ ? Interval()
+                                             : (Interval(*cost.upper) - Interval(*cost.lower)) *
+                                                   from_start("time", index) / Interval(pace);
+      values.push_back(
+          {.lower = (from_start("lower", index) - slack).lower, .upper = (from_start("upper", index) + slack).upper});
+    }
+    return values;
+  }
+
+  Argument& argument_;
+  const Certificate& certificate_;
+  const Model& model_;
+  const StateSpace& space_;
+  StateIndex start_ = no_state;
+};
+
+}  // namespace
+
+Conclusion conclude_bounds(Argument& argument) {
+  require(argument.certificate.space != nullptr, "there is no table");
+  return TableBounds(argument).conclude();
+}
+
+Conclusion conclude_polynomial_bounds(Argument& argument) {
+  const Certificate& certificate = argument.certificate;
+  const Conduct conduct = argument.conduct();
+  const Lattice::Regularity regularity = argument.close_domain(conduct);
+  Conclusion result;
+  if (certificate.functions.contains("upper")) {
+    const Piecewise& h = argument.function("upper", certificate.domain);
+    const Conduct own = argument.bounding_policy()->conduct();
+    // The domain is closed under the class, so a policy known less exactly than that is no use.
+    require(own.is_one_policy() || argument.policy, "the policy behind the upper bound is not known exactly");
+    argument.lattice.check("upper is bounded below",
+                           {.conduct = own, .standing = h, .constant = argument.constant("upper floor")});
+    argument.lattice.check(
+        "upper",
+        {.conduct = own, .cost_weight = -1, .drifting = scaled(h, -1), .constant = argument.constant("upper")});
+    result.cost.upper = Interval(argument.constant("upper")).upper;
+  }
+  if (certificate.functions.contains("lower")) {
+    const Piecewise& h = argument.function("lower", certificate.domain);
+    check_drift_averages_to_zero(argument, argument.lattice, regularity, h);
+    argument.lattice.check(
+        "lower", {.conduct = conduct, .cost_weight = 1, .drifting = h, .constant = -argument.constant("lower")});
+    result.cost.lower = Interval(argument.constant("lower")).lower;
+  }
+  return result;
+}
+
+void check_drift_averages_to_zero(Argument& argument, Lattice& lattice, const Lattice::Regularity& regularity,
+                                  const Piecewise& h) {
+  require(regularity.bounded, "rates or jumps are unbounded");
+  require(argument.constant("cost slope").sign() > 0, "the cost is not shown to grow");
+  int degree = 2;
+  for (const Polynomial& p : h) degree = std::max(degree, p.degree());
+  // Across a cut, pieces may differ only below the top degree, or else the drift could be as large as h.
+  for (const Polynomial& p : h) require((p - h.front()).degree() < degree, "the pieces differ in their top degree");
+  lattice.check("the cost grows", {.conduct = argument.conduct(),
+                                   .cost_weight = 1,
+                                   .norm_weight = -argument.constant("cost slope"),
+                                   .norm_power = degree - 1,
+                                   .constant = argument.constant("cost floor")});
+}
+
+}  // namespace foster

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <vector>
+
+#include "lib/cells/moves.hpp"
+#include "lib/policy/policy.hpp"
+
+namespace foster {
+
+/// One way to act on a cell: each move is taken with probability weight / total. All are positive on the cell.
+struct Mixture {
+  struct Part {
+    const Move* move = nullptr;
+    Polynomial weight;
+  };
+  std::vector<Part> parts;
+  Polynomial total{1};
+};
+
+/// A model's moves, as a policy mixes them.
+class Mixer {
+ public:
+  Mixer(const Model& model, const Budget& budget, Expander::Detail detail = Expander::Detail::outcomes);
+
+  const Model& model() const { return moves_.model(); }
+  Moves& moves() { return moves_; }
+  const std::vector<Model::JointObservation>& observations() const { return observations_; }
+
+  /// Mixtures such that whatever the conduct does on the probe's cell is an average of them.
+  std::vector<Mixture> mixtures(Probe& probe, const Conduct& conduct);
+  /// The same for one action, in a model with no observations: none if it is not allowed.
+  std::vector<Mixture> mixtures(Probe& probe, int action);
+
+ private:
+  std::vector<Mixture> following(Probe& probe, Rule* rule);
+  std::vector<Mixture> every_choice(Probe& probe);
+
+  Moves moves_;
+  std::vector<Model::JointObservation> observations_;
+};
+
+/// Throws Rejected unless the formula is a polynomial.
+const Polynomial& polynomial_of(const Formula& formula);
+
+}  // namespace foster

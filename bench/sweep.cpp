@@ -46,7 +46,7 @@ class StoredOperator {
           costs.back() += stencil.value(run, part->cost, k);
           for (const Pattern::Term& term : part->terms) {
             const Link link = stencil.links(run)[term.jump];
-            entries.emplace_back(row, link.first + k * link.stride, stencil.value(run, term.weight, k));
+            entries.emplace_back(row, stencil.target(link, k), stencil.value(run, term.weight, k));
             entries.emplace_back(row, run.first + k, -stencil.value(run, term.weight, k));
           }
         }

@@ -1,3 +1,3 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(foster_solvers ${sources})
-target_link_libraries(foster_solvers PUBLIC foster_lib OpenMP::OpenMP_CXX)
+target_link_libraries(foster_solvers PUBLIC foster_lib OpenMP::OpenMP_CXX PRIVATE PkgConfig::clp)

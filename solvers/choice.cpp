@@ -1,4 +1,4 @@
-#include "solvers/exact/choice.hpp"
+#include "solvers/choice.hpp"
 
 #include <algorithm>
 #include <filesystem>
@@ -6,7 +6,7 @@
 #include "lib/base/files.hpp"
 #include "lib/policy/file.hpp"
 #include "lib/policy/rule.hpp"
-#include "solvers/exact/solve.hpp"
+#include "solvers/solve.hpp"
 
 namespace foster {
 namespace {
@@ -38,7 +38,9 @@ PolicyPtr choose_policy(const Model& model, const PolicyChoice& choice, const Bu
   if (problem.policy) return problem.policy;
   if (model.action_count() == 1) return std::make_shared<Rule>(model, "uniform");
   const Solution solution = solve(model, problem, {}, budget);
-  if (!solution.cost.value) throw OutOfBudget("no optimal policy was found: " + solution.note);
+  if (solution.status == Status::unstable)
+    throw InputError("there is no optimal policy: every policy has infinite cost");
+  if (solution.status == Status::inconclusive) throw OutOfBudget("no optimal policy was found: " + solution.note);
   return found_policy(solution, problem);
 }
 

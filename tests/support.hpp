@@ -11,8 +11,8 @@
 
 #include "lib/model/load.hpp"
 #include "lib/sim/simulate.hpp"
-#include "solvers/exact/choice.hpp"
-#include "solvers/exact/solve.hpp"
+#include "solvers/choice.hpp"
+#include "solvers/solve.hpp"
 
 namespace foster {
 

@@ -8,6 +8,8 @@
 
 namespace foster {
 
+struct Certificate;
+
 struct DriftOptions {
   std::string lyapunov;  // an expression in the state; empty for |x|_2^2
 };
@@ -17,7 +19,7 @@ struct [[nodiscard]] DriftResult {
   /// Along the states origin + k direction, for k = 0, 1, ..., the drift does not fall linearly.
   struct Witness {
     Point origin, direction;
-    double slope = 0;  // of the drift, for each step
+    double slope = 0;  // the change of the drift over the first step
   };
 
   Status status = Status::inconclusive;
@@ -25,6 +27,7 @@ struct [[nodiscard]] DriftResult {
   std::optional<Witness> witness;
   std::string note;
   double seconds = 0;
+  std::shared_ptr<const Certificate> certificate;  // if certified or refuted
 };
 std::string_view to_string(DriftResult::Status status);
 

@@ -26,8 +26,10 @@ class Block {
   static constexpr int width = Count * lanes;
   using Values = std::array<hn::Vec<Tag>, Count>;
 
-  HWY_INLINE Block(const Stencil& stencil, const Run& run, const double* h, StateIndex k)
-      : links_(stencil.links(run)),
+  HWY_INLINE Block(const Stencil& stencil, const Run& run, const double* h, StateIndex k, bool pays_exits = true)
+      : stencil_(stencil),
+        pays_exits_(pays_exits),
+        links_(stencil.links(run)),
         coefficients_(stencil.coefficients(run) + k),
         length_(run.length),
         h_(h),
@@ -63,7 +65,9 @@ class Block {
   HWY_INLINE Values add_drift(const Pattern::Row& row, Values sum) const {
     for (const Pattern::Term& term : row.terms) {
       const Link link = links_[term.jump];
-      const Values there = link.stride == 1 ? load(h_ + link.first + k_) : all(h_[link.first]);
+      const Values there = link.stride == 1   ? load(h_ + link.first + k_)
+                           : link.stride == 0 ? all(h_[link.first])
+                                              : exit(link);
       sum = multiply_add(coefficient(term.weight), each([&](int v) HWY_ATTR { return there[v] - here_[v]; }), sum);
     }
     return sum;
@@ -71,6 +75,13 @@ class Block {
   HWY_INLINE Values value(const Pattern::Row& row) const { return add_drift(row, coefficient(row.cost)); }
 
  private:
+  HWY_INLINE Values exit(const Link& link) const {
+    return multiply_add(all(pays_exits_ ? 1 : 0), load(&stencil_.exit_costs()[link.first + k_]),
+                        all(h_[stencil_.start()]));
+  }
+
+  const Stencil& stencil_;
+  bool pays_exits_;
   const Link* links_;
   const double* coefficients_;
   StateIndex length_;
@@ -148,7 +159,7 @@ struct RowKernel {
   template <class B>
   HWY_INLINE void block(const Run& run, StateIndex k) {
     const Pattern& pattern = *run.pattern;
-    const B at(stencil, run, h, k);
+    const B at(stencil, run, h, k, with_cost);
     const typename B::Values common = with_cost ? at.value(pattern.common) : at.add_drift(pattern.common, B::all(0));
     for (int row = 0; row < int(pattern.rows.size()); ++row) {
       const Pattern::Row& own = pattern.rows[row];
@@ -207,7 +218,6 @@ HWY_EXPORT(sweep_runs);
 HWY_EXPORT(tabulate_runs);
 
 namespace {
-
 
 std::span<const Run> own_runs(const Stencil& stencil) {
   const std::size_t count = stencil.runs().size();

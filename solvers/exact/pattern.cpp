@@ -55,7 +55,7 @@ void add_rows(Pattern& pattern, const std::vector<Move>& moves) {
 
 }  // namespace
 
-Patterns::Patterns(const Model& model, Budget budget) : moves_(model), budget_(std::move(budget)) {
+Patterns::Patterns(const Model& model, Budget budget) : moves_(model, std::move(budget)) {
   for (auto& [values, probability] : model.joint_observations()) {
     observations_.push_back(std::move(values));
     probabilities_.push_back(probability.to_double());
@@ -63,37 +63,22 @@ Patterns::Patterns(const Model& model, Budget budget) : moves_(model), budget_(s
 }
 
 const Pattern& Patterns::find(std::span<const Int> state, int axis, int direction, Int& length) {
-  const auto along_line = [&](const Test& test) {
-    const WideInt margin = test.form.at(state) - test.threshold;
-    const Int slope = direction * test.form.coefficient(axis);
-    if (margin >= 0 && slope < 0) length = Int(std::min<WideInt>(length, margin / -slope + 1));
-    if (margin < 0 && slope > 0) length = Int(std::min<WideInt>(length, (-margin - 1) / slope + 1));
-    return margin >= 0;
-  };
-  return tree_.find(along_line, model(), nullptr, [&](Probe& probe) { return work_out(probe, state); });
+  return tree_.find(AlongLine{state, axis, direction, length}, model(), nullptr,
+                    [&](Probe& probe) { return work_out(probe, state); });
 }
 
 Pattern Patterns::work_out(Probe& probe, std::span<const Int> state) {
-  const int state_size = model().state_size();
+  std::vector<const Move*> allowed;
   Pattern pattern;
   std::vector<const Move*> found;
   Numbering<const Move*, std::hash<const Move*>> number_found(found);
   for (const Point& observation : observations_) {
-    // A move reads an observation only by pinning it, so no test mixes observations with the state.
-    const auto oracle = [&](const Test& test) {
-      const int variable = test.form.terms[0].variable;
-      return variable < state_size ? probe.decide(test) : observation[variable - state_size] >= test.threshold;
-    };
+    budget().check_time();
     try {
-      bool any_allowed = false;
-      for (int action = 0; action < model().action_count(); ++action) {
-        const Move& move = moves_.find(action, oracle);
-        pattern.row_of.push_back(move.allowed ? number_found(&move) : Pattern::not_allowed);
-        any_allowed |= move.allowed;
-        budget_.check_memory(bytes());
-        if (action % 16 == 0) budget_.check_time();
-      }
-      if (!any_allowed) throw Fault::no_action(model());
+      moves_.find_allowed(Within{probe}, observation, allowed);
+      for (const Move* move : allowed)
+        pattern.row_of.push_back(move == nullptr ? Pattern::not_allowed : number_found(move));
+      budget().check_memory(bytes());
     } catch (const Fault& fault) {
       Point situation(state.begin(), state.end());
       situation.insert(situation.end(), observation.begin(), observation.end());

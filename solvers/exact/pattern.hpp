@@ -52,7 +52,8 @@ class Patterns {
   const Pattern& find(std::span<const Int> state, int axis, int direction, Int& length);
 
   const Model& model() const { return moves_.model(); }
-  const Budget& budget() const { return budget_; }
+  const Budget& budget() const { return moves_.budget(); }
+  std::vector<const FiniteLaw*> rounded_laws() const { return moves_.rounded_laws(); }
   const Landmarks& landmarks() const { return moves_.landmarks(); }
   const std::vector<Point>& observations() const { return observations_; }
   const std::vector<double>& observation_probabilities() const { return probabilities_; }
@@ -62,7 +63,6 @@ class Patterns {
   Pattern work_out(Probe& probe, std::span<const Int> state);
 
   Moves moves_;
-  Budget budget_;
   std::vector<Point> observations_;
   std::vector<double> probabilities_;
   CellTree<Pattern> tree_;

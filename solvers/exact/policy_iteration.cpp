@@ -24,6 +24,7 @@ class Iteration {
       : stencil_(stencil), control_(control), plan_(plan), budget_(budget) {}
 
   FiniteSolution run(Vector h, RowTable first_policy, const IterationOptions& options) {
+    alternatives_ = options.alternatives;
     best_.h = std::move(h);
     best_.h.resize(stencil_.size());
     if (!first_policy.empty() && !control_.is_fixed()) {
@@ -44,7 +45,7 @@ class Iteration {
       least_error = moved_on ? best_.error : std::min(least_error, best_.error);
       if (best_.converged || idle >= patience || best_.iterations >= options.max_iterations || size == infinity) break;
       const double needed = std::clamp(0.2 * enough / best_.error, 1e-9, 0.1);
-      const bool settled = control_.is_fixed() || !changed;
+      const bool settled = !changed || (control_.is_fixed() && alternatives_.empty());
       correct(settled ? needed : std::max(needed, 0.03));
       if (!settled && needed < 1e-2) sweep();
     }
@@ -63,14 +64,20 @@ class Iteration {
     } else if (best_.weights.empty()) {
       weights = control_.fixed;
     }
-    const bool changed = !weights.empty() && weights != best_.weights;
+    bool changed = !weights.empty() && weights != best_.weights;
     if (changed) adopt(std::move(weights));
 
     if (best_.gains.empty()) {
-      const Bracket bracket = bellman_residual(stencil_, control_, best_.h, residual_);
+      Bracket bracket = bellman_residual(stencil_, control_, best_.h, residual_);
+      if (!alternatives_.empty()) {
+        changed |= take_up(better_alternatives());
+        const auto [least, most] = std::ranges::minmax(residual_);
+        if (std::isfinite(bracket.width())) bracket = {least, most};
+      }
       best_.error = bracket.width();
       if (std::isfinite(best_.error)) best_.gain = std::clamp(best_.gain, bracket.lower, bracket.upper);
     } else {
+      changed |= take_up({});
       bellman_residual(stencil_, {best_.weights}, best_.h, residual_);
       Vector excess = residual_;
       add_multiple(excess, -1, best_.gains);
@@ -114,21 +121,61 @@ class Iteration {
     const double step = 0.9 / stencil_.fastest_rate();
     for (int count = 0; count < sweeps_between_policies; ++count) {
       bellman_residual(stencil_, control_, best_.h, residual_);
+      better_alternatives();
       add_multiple(best_.h, step, residual_);
     }
     const double origin = best_.h[stencil_.start()];
     for (double& value : best_.h) value -= origin;
   }
 
+  /// Lowers the residual wherever an alternative can, and lists those that did, the best of each state last.
+  std::vector<const Alternative*> better_alternatives() {
+    std::vector<const Alternative*> better;
+    for (const Alternative& alternative : alternatives_) {
+      const double value = alternative.cost + alternative.drift(best_.h);
+      if (value >= residual_[alternative.state]) continue;
+      residual_[alternative.state] = value;
+      better.push_back(&alternative);
+    }
+    return better;
+  }
+
+  bool take_up(std::vector<const Alternative*> chosen) {
+    if (chosen == chosen_) return false;
+    chosen_ = std::move(chosen);
+    forget_chain();
+    return true;
+  }
+
+  Chain with_alternatives(Chain plain) const {
+    if (chosen_.empty()) return plain;
+    std::vector<const Alternative*> of_state(plain.size());
+    for (const Alternative* alternative : chosen_) of_state[alternative->state] = alternative;
+    Chain chain;
+    for (StateIndex from = 0; from < plain.size(); ++from) {
+      if (of_state[from] == nullptr) {
+        plain.for_each_jump(from, [&](StateIndex to, double rate) { chain.add(to, rate); });
+      } else {
+        for (const auto& [to, rate] : of_state[from]->jumps) chain.add(to, rate);
+      }
+      chain.end_row();
+    }
+    return chain;
+  }
+
   void adopt(RowTable weights) {
     best_.weights = std::move(weights);
+    forget_chain();
+  }
+
+  void forget_chain() {
     solver_.reset();
     chain_ = {};
   }
 
   void correct(double reduction) {
     if (chain_.size() == 0) {
-      chain_ = stencil_.chain(best_.weights);
+      chain_ = with_alternatives(stencil_.chain(best_.weights));
       classes_ = closed_classes(chain_);
       solver_.emplace(chain_, plan_, budget_);
     }
@@ -148,6 +195,8 @@ class Iteration {
   const Control& control_;
   SolverPlan& plan_;
   const Budget& budget_;
+  std::span<const Alternative> alternatives_;
+  std::vector<const Alternative*> chosen_;
   FiniteSolution best_;
   Vector residual_;
   Chain chain_;  // of best_.weights, once needed

@@ -5,8 +5,22 @@
 
 namespace foster {
 
+/// One more way for the minimiser to act in a state, beside the stencil's.
+struct Alternative {
+  StateIndex state = 0;
+  double cost = 0;
+  std::vector<std::pair<StateIndex, double>> jumps;
+
+  double drift(const Vector& h) const {
+    double sum = 0;
+    for (const auto& [to, rate] : jumps) sum += rate * (h[to] - h[state]);
+    return sum;
+  }
+};
+
 struct IterationOptions {
   double tolerance = 1e-9;  // on the bracket's width, over max(1, |gain|)
+  std::span<const Alternative> alternatives;
   int max_iterations = 300;
 };
 

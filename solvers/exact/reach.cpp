@@ -142,12 +142,16 @@ std::optional<int> stride_along(const Jump& jump, int axis) {
   return slope == 0 || slope == 1 ? std::optional(int(slope)) : std::nullopt;
 }
 
-StateSpace reachable_states(Patterns& patterns, const Box& box) {
+int longest_side(const Box& box) {
   int axis = 0;
   for (int i = 0; i < int(box.size()); ++i) {
     if (box[i].size() >= box[axis].size()) axis = i;
   }
-  const LineNumbers lines(box, axis);
+  return axis;
+}
+
+StateSpace reachable_states(Patterns& patterns, const Box& box) {
+  const LineNumbers lines(box, longest_side(box));
   return {lines, Search(patterns, lines).run()};
 }
 

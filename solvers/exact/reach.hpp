@@ -9,6 +9,8 @@ namespace foster {
 /// Cost: proportional to the number of line segments, where jumps move segments whole.
 StateSpace reachable_states(Patterns& patterns, const Box& box);
 
+int longest_side(const Box& box);
+
 /// Whether a jump takes neighbours along `axis` to one state (0), to neighbours along it (1), or elsewhere (empty).
 std::optional<int> stride_along(const Jump& jump, int axis);
 

@@ -10,6 +10,8 @@
 
 namespace foster {
 
+struct Certificate;
+
 enum class Status : std::uint8_t { inconclusive, estimated, certified, unstable };
 std::string_view to_string(Status status);
 
@@ -25,6 +27,11 @@ struct [[nodiscard]] Solution {
   /// A value with its likely error.
   struct Figure : Estimate {
     double error = 0;
+
+    /// The error over max(1, |value|); infinite with no value.
+    double relative_error() const;
+    /// The middle of proved bounds.
+    static Figure between(double lower, double upper);
   };
   struct Attempt {
     Box box;
@@ -45,21 +52,11 @@ struct [[nodiscard]] Solution {
   std::string note;  // why it stopped short, and what was seen
   std::vector<Attempt> attempts;
   double seconds = 0;
+  std::shared_ptr<const Certificate> certificate;  // of whatever is proved
+  PolicyPtr best_policy;  // of a search for the best: the one whose cost the upper bound is for
 
   std::shared_ptr<Truncation> truncation;  // the last that was solved, if any
   std::vector<float> distortion;  // for each of its states, the likely error of its value, over max(1, |value|)
 };
-
-/// The average cost and the relative values of a problem, on a box that grows until they settle.
-///
-/// The status is `estimated` once the box is past every constant that the state is compared with, the cost has
-/// stopped changing, and the walls' first-order effect is small. The model must outlive the result.
-/// Throws InputError for a fault of the model or the policy in a reachable state.
-Solution solve(const Model& model, const Problem& problem, const SolveOptions& options = {}, const Budget& budget = {});
-
-/// The policy that a solution found: its table on the states whose values have settled, and `maxweight` or the
-/// threshold's fallback beyond them. Near a wall the truncated optimum parks jobs there to lose them, which is no
-/// policy to hand on.
-PolicyPtr found_policy(const Solution& solution, const Problem& problem);
 
 }  // namespace foster

@@ -119,6 +119,25 @@ void Stencil::add_pace(const Run& run, const Point& state) {
   }
 }
 
+std::vector<Point> Stencil::open_walls() {
+  std::vector<Point> exits;
+  for (const Run& run : runs_) {
+    if (!run.clipped) continue;
+    const Point first = space_->point(run.first);
+    for (std::size_t j = 0; j < run.pattern->jumps.size(); ++j) {
+      const Jump& jump = *run.pattern->jumps[j];
+      jump.apply(first, landing_);
+      if (space_->lines().contains(landing_)) continue;
+      links_[run.links + j] = {StateIndex(exits.size()), Link::exit};
+      for (Point state = first; state[space_->axis()] < first[space_->axis()] + run.length; ++state[space_->axis()]) {
+        jump.apply(state, exits.emplace_back(state.size()));
+      }
+    }
+  }
+  exit_costs_.assign(exits.size(), 0);
+  return exits;
+}
+
 Chain Stencil::chain(const RowTable& weights) const {
   Chain chain;
   chain.row_start.reserve(size() + 1);
@@ -132,7 +151,7 @@ Chain Stencil::chain(const RowTable& weights) const {
         rates[jump] += rate;
       });
       for (const int jump : used) {
-        const StateIndex to = links(run)[jump].first + k * links(run)[jump].stride;
+        const StateIndex to = target(links(run)[jump], k);
         if (to != run.first + k && rates[jump] > 0) chain.add(to, rates[jump]);
         rates[jump] = 0;
       }

@@ -12,6 +12,10 @@ namespace foster {
 
 /// Where a jump takes the k-th state of a run: to first + k * stride, with a stride of 0 or 1.
 struct Link {
+  /// A stride that marks an exit: the jump pays entry first + k of Stencil::exit_costs() and restarts at the start
+  /// state.
+  static constexpr StateIndex exit = -1;
+
   StateIndex first = 0;
   StateIndex stride = 0;
 };
@@ -84,6 +88,14 @@ class Stencil {
     }
   }
 
+  /// Turns every jump out of the box into an exit, at a cost of 0, and gives the state that each one would reach.
+  std::vector<Point> open_walls();
+  Vector& exit_costs() { return exit_costs_; }
+  const Vector& exit_costs() const { return exit_costs_; }
+  StateIndex target(const Link& link, StateIndex k) const {
+    return link.stride == Link::exit ? start_ : link.first + k * link.stride;
+  }
+
   /// The Markov chain of a policy.
   Chain chain(const RowTable& weights) const;
 
@@ -98,7 +110,7 @@ class Stencil {
   StateIndex start_;
   std::vector<Run> runs_;
   std::vector<Link> links_;
-  Vector coefficients_;
+  Vector coefficients_, exit_costs_;
   std::int64_t row_table_size_ = 0;
   double fastest_rate_ = 0;
   Vector pace_;

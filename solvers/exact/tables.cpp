@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "solvers/exact/reach.hpp"
+
 namespace foster {
 namespace {
 
@@ -39,9 +41,10 @@ Table state_table(const Solution& solution, double tolerance) {
   Truncation& truncation = *solution.truncation;
   const Model& model = truncation.stencil.model();
   truncation.find_law();
+  const StateSpace reachable = reachable_states(*truncation.patterns, truncation.space().box());
   Table table{column_names(model, model.state_size(), {"value", "probability"})};
   truncation.space().for_each([&](StateIndex index, const Point& state) {
-    if (solution.distortion[index] > tolerance) return;
+    if (solution.distortion[index] > tolerance || reachable.find(state) == no_state) return;
     table.cells.insert(table.cells.end(), state.begin(), state.end());
     table.cells.insert(table.cells.end(), {truncation.solution.h[index], truncation.law[index]});
   });
@@ -53,13 +56,14 @@ Table action_table(const Solution& solution, const Problem& problem, double tole
   const FiniteSolution& finite = truncation.solution;
   const Model& model = truncation.stencil.model();
   Table table{column_names(model, model.draw_slot(), {"probability", "q"})};
+  const StateSpace reachable = reachable_states(*truncation.patterns, truncation.space().box());
   RowTable values;
   row_values(truncation.stencil, finite.h, values);
   Vector probabilities;
   Point slots(model.draw_slot());
   truncation.stencil.for_each_state([&](const Run& run, StateIndex k, const Point& state) {
     const StateIndex index = run.first + k;
-    if (solution.distortion[index] > tolerance) return;
+    if (solution.distortion[index] > tolerance || reachable.find(state) == no_state) return;
     policy_at(truncation, problem, run, k, state, probabilities);
     const double base = finite.h[index] - (finite.gains.empty() ? finite.gain : finite.gains[index]);
     std::size_t entry = 0;

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "solvers/exact/solve.hpp"
+#include "solvers/exact/solution.hpp"
 
 namespace foster {
 

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <numeric>
 
-#include "solvers/exact/reach.hpp"
 #include "solvers/linear/multichain.hpp"
 
 namespace foster {
@@ -63,13 +62,13 @@ Vector carried(const Vector& values, const StateSpace& from, const StateSpace& t
   return result;
 }
 
-Truncation::Truncation(std::shared_ptr<Patterns> shared_patterns, const Problem& problem, const Box& box,
+Truncation::Truncation(std::shared_ptr<Patterns> shared_patterns, const Problem& problem, StateSpace states,
                        double tolerance, const Truncation* previous)
     : patterns(std::move(shared_patterns)),
-      stencil(*patterns, std::make_shared<const StateSpace>(reachable_states(*patterns, box))),
+      stencil(*patterns, std::make_shared<const StateSpace>(std::move(states))),
+      control(problem.control(stencil)),
       plan(space(), stencil.pace()) {
   plan.root = stencil.start();
-  const Control control = problem.control(stencil);
   Vector h = previous == nullptr ? Vector() : carried(previous->solution.h, previous->space(), space(), true);
   RowTable first = control.is_fixed() ? RowTable() : first_policy(stencil, control, h, previous);
   solution = solve_finite(stencil, control, plan, std::move(h), std::move(first), {tolerance}, patterns->budget());

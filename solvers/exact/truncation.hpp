@@ -10,7 +10,7 @@ namespace foster {
 /// A problem, solved on one box.
 struct Truncation {
   /// Starts from `previous`, the same problem on another box, if there is one.
-  Truncation(std::shared_ptr<Patterns> shared_patterns, const Problem& problem, const Box& box, double tolerance,
+  Truncation(std::shared_ptr<Patterns> shared_patterns, const Problem& problem, StateSpace states, double tolerance,
              const Truncation* previous);
 
   const StateSpace& space() const { return stencil.space(); }
@@ -21,6 +21,7 @@ struct Truncation {
 
   std::shared_ptr<Patterns> patterns;
   Stencil stencil;
+  Control control;
   SolverPlan plan;
   FiniteSolution solution;
   Vector law;  // the long-run share of time in each state

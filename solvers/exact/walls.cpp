@@ -17,8 +17,6 @@ constexpr double first_box_states = 500;
 constexpr Int least_side = 4;
 constexpr int most_dimensions = 8;
 
-bool is_long(const Variable& variable) { return !variable.range.is_bounded() || variable.range.size() > short_range; }
-
 /// How far a wall is from the start, and moving it.
 struct Reach {
   const Variable& variable;
@@ -75,7 +73,32 @@ double slope_at_wall(const Truncation& truncation, Point state, double value, in
   return std::max(1.0, std::abs(value));
 }
 
+/// The mean change of a variable at the k-th state of a run, were that state moved very far out along it.
+double far_push(const Truncation& truncation, const Run& run, StateIndex k, Point state, const Wall& wall) {
+  const Pattern& pattern = *run.pattern;
+  const Range& range = truncation.stencil.model().state[wall.variable].range;
+  state[wall.variable] = range.clip(wall.upper ? 1'000'000'000 : -1'000'000'000);
+  Point landing(state.size());
+  const auto push = [&](const Pattern::Row& row) {
+    double sum = 0;
+    for (const auto& [jump, weight] : row.terms) {
+      pattern.jumps[jump]->apply(state, landing);
+      sum += (weight.varying < 0 ? weight.constant : pattern.varying[weight.varying].at(state)) *
+             double(landing[wall.variable] - state[wall.variable]);
+    }
+    return wall.upper ? sum : -sum;
+  };
+  double least = Bracket().lower;
+  for (int row = 0; row < int(pattern.rows.size()); ++row) {
+    if (!truncation.control.is_fixed() || truncation.solution.weights[run.entry(row, k)] > 0)
+      least = std::min(least, push(pattern.rows[row]));
+  }
+  return push(pattern.common) + least;
+}
+
 }  // namespace
+
+bool is_long(const Variable& variable) { return !variable.range.is_bounded() || variable.range.size() > short_range; }
 
 std::vector<Wall> measure_walls(const Truncation& truncation) {
   const Stencil& stencil = truncation.stencil;
@@ -89,6 +112,7 @@ std::vector<Wall> measure_walls(const Truncation& truncation) {
   }
   Point landing(model.state_size());
   Vector clipped(walls.size());
+  std::vector<bool> turns_back(walls.size());
   for (const Run& run : stencil.runs()) {
     if (!run.clipped) continue;
     Point state = stencil.space().point(run.first);
@@ -102,11 +126,16 @@ std::vector<Wall> measure_walls(const Truncation& truncation) {
       });
       for (std::size_t w = 0; w < walls.size(); ++w) {
         if (clipped[w] == 0) continue;
+        const bool is_open = !model.state[walls[w].variable].range.is_bounded();
+        turns_back[w] = turns_back[w] || !is_open || !(far_push(truncation, run, k, state, walls[w]) >= 0);
+        walls[w].crowded |= walls[w].decay == 0 && truncation.law[run.first + k] > 0;
+        walls[w].deceives |= walls[w].decay > 0 && truncation.law[run.first + k] > 0;
         const double slope = slope_at_wall(truncation, state, truncation.solution.h[run.first + k], walls[w].variable);
         walls[w].error += truncation.law[run.first + k] * std::exchange(clipped[w], 0) * slope;
       }
     }
   }
+  for (std::size_t w = 0; w < walls.size(); ++w) walls[w].deceives &= !turns_back[w];
   return walls;
 }
 
@@ -116,12 +145,6 @@ std::vector<Wall> all_walls(const Model& model) {
     for (const bool upper : {false, true}) walls.push_back({i, upper, Bracket().lower});
   }
   return walls;
-}
-
-Box hull(Box box, const Box& other) {
-  for (std::size_t i = 0; i < box.size(); ++i)
-    box[i] = {std::min(box[i].min, other[i].min), std::max(box[i].max, other[i].max)};
-  return box;
 }
 
 Box first_box(const Model& model) {
@@ -160,6 +183,7 @@ Box box_with_sides(const Model& model, const std::vector<Int>& sides) {
 
 Box landmark_box(const Stencil& stencil, const Problem& problem) {
   Landmarks landmarks = stencil.patterns().landmarks();
+  landmarks.note_comparisons();
   std::set<const Pattern*> seen;
   for (const Run& run : stencil.runs()) {
     if ((!problem.policy && !problem.threshold) || !run.clipped || !seen.insert(run.pattern).second) continue;
@@ -181,7 +205,9 @@ Box grown_box(const Model& model, const Box& box, const std::vector<Wall>& walls
     const Reach reach{model.state[wall.variable], grown[wall.variable], wall.upper};
     const auto now = double(reach.get());
     const double excess = std::log(wall.error * erring / target);
-    const double wanted = excess <= 0 ? now : wall.decay > 0 ? now + 1.2 * excess / wall.decay : Bracket().lower;
+    const double wanted = excess <= 0 && !wall.crowded ? now
+                          : wall.decay > 0             ? now + 1.2 * excess / wall.decay
+                                                       : Bracket().lower;
     reach.extend_to(std::clamp(wanted, 1.1 * now + 1, largest_factor(model) * now + 1));
   }
   return grown;

@@ -6,12 +6,17 @@
 
 namespace foster {
 
+/// Whether a variable has so many values that a box may cut it short.
+bool is_long(const Variable& variable);
+
 /// A side of the box.
 struct Wall {
   int variable = 0;
   bool upper = true;
-  double error = 0;  // its likely effect on the cost
-  double decay = 0;  // of the logarithm of the stationary law, for each step toward it; 0 if the law does not fall
+  double error = 0;       // its likely effect on the cost
+  double decay = 0;       // of the logarithm of the stationary law, for each step toward it; 0 if the law does not fall
+  bool crowded = false;   // the law does not fall toward it, and jumps cross it
+  bool deceives = false;  // the law falls toward it, yet far beyond it every state is pushed on outward
 };
 
 /// The walls of a truncation whose law is known. To first order, clipping changes the cost by the stationary rate at
@@ -20,9 +25,6 @@ std::vector<Wall> measure_walls(const Truncation& truncation);
 
 /// Every side of a box, with an infinite error.
 std::vector<Wall> all_walls(const Model& model);
-
-/// The least box that holds both.
-Box hull(Box box, const Box& other);
 
 /// A small box round the start. Throws OutOfBudget if the model has too many dimensions for any.
 Box first_box(const Model& model);

@@ -1,7 +1,7 @@
 #include "solvers/learn/grade.hpp"
 
 #include "lib/sim/simulate.hpp"
-#include "solvers/exact/solve.hpp"
+#include "solvers/solve.hpp"
 
 namespace foster {
 namespace {

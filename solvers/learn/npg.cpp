@@ -4,7 +4,8 @@
 #include <cmath>
 
 #include "lib/policy/table.hpp"
-#include "solvers/exact/solve.hpp"
+#include "solvers/exact/growth.hpp"
+#include "solvers/exact/reach.hpp"
 #include "solvers/exact/walls.hpp"
 
 namespace foster {
@@ -16,11 +17,10 @@ constexpr double critic_tolerance = 1e-8;
 Box settled_box(const Model& model, const std::vector<Problem>& problems, const Budget& budget) {
   Box box = first_box(model);
   for (const Problem& problem : problems) {
-    const Solution solution = solve(model, problem, {.tolerance = box_tolerance}, budget);
+    const Solution solution = estimate(model, problem, {.tolerance = box_tolerance}, budget);
     if (!solution.cost.value || !solution.truncation) {
-      throw OutOfBudget(
-          fmt::format("the cost of the {} policy is not known to be finite ({}); --threshold keeps policies stable",
-                      problem.policy ? "first" : "best", solution.note));
+      throw OutOfBudget(fmt::format("the cost of the {} policy is not known to be finite: {}",
+                                    problem.policy ? "first" : "best", solution.note));
     }
     box = hull(box, solution.truncation->space().box());
   }
@@ -165,10 +165,11 @@ NpgResult learn_npg(const Model& model, const NpgOptions& options, const Budget&
   NpgResult result;
   result.box = options.box.empty() ? settled_box(model, {{thresholded(first)}, in_class}, budget)
                                    : box_with_sides(model, options.box);
-  Truncation best(std::make_shared<Patterns>(model, budget), in_class, result.box, critic_tolerance, nullptr);
+  const auto patterns = std::make_shared<Patterns>(model, budget);
+  Truncation best(patterns, in_class, reachable_states(*patterns, result.box), critic_tolerance, nullptr);
   best.find_law();
   const Stencil& stencil = best.stencil;
-  const Control control = in_class.control(stencil);
+  const Control& control = best.control;
   result.best_in_class = best.solution.gain;
   result.states = stencil.size();
 

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <string>
 
-#include "solvers/exact/choice.hpp"
+#include "solvers/choice.hpp"
 
 namespace foster {
 

@@ -1,7 +1,7 @@
 #include "verify/claims/measured.hpp"
 
 #include "lib/base/format.hpp"
-#include "solvers/exact/choice.hpp"
+#include "solvers/choice.hpp"
 #include "solvers/exact/walls.hpp"
 
 namespace foster {

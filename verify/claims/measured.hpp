@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "solvers/exact/solve.hpp"
+#include "solvers/solve.hpp"
 #include "verify/claims/claim.hpp"
 
 namespace foster {

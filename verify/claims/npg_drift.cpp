@@ -7,7 +7,7 @@
 
 #include "lib/base/format.hpp"
 #include "solvers/certify/box_drift.hpp"
-#include "solvers/exact/choice.hpp"
+#include "solvers/choice.hpp"
 #include "verify/claims/assumptions.hpp"
 
 namespace foster {

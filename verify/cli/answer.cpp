@@ -4,6 +4,7 @@
 
 #include "lib/base/files.hpp"
 #include "lib/base/format.hpp"
+#include "lib/check/certificate.hpp"
 #include "verify/cli/terminal.hpp"
 
 namespace foster::cli {
@@ -19,6 +20,28 @@ std::string sampled_text(const Estimate& estimate) {
   if (!estimate.lower) return fmt::format("{:.3g}  (too few steps for an interval)", *estimate.value);
   return fmt::format("{}  (95% interval {})", format_known(*estimate.value, (*estimate.upper - *estimate.lower) / 40),
                      format_bounds(*estimate.lower, *estimate.upper));
+}
+
+namespace {
+
+/// Six digits, rounded down (side -1) or up (side 1) unless they are exact.
+std::string rounded(double value, int side) {
+  const double unit = std::pow(10, std::floor(std::log10(std::max(std::abs(value), 1e-300))) - 5);
+  return fmt::format("{:.6g}", side * std::ceil(side * value / unit - 1e-9) * unit + 0.0);
+}
+
+}  // namespace
+
+std::string proved_text(const Estimate& bounds) {
+  if (bounds.lower && bounds.upper) return format_bounds(*bounds.lower, *bounds.upper);
+  return bounds.lower   ? "at least " + rounded(*bounds.lower, -1)
+         : bounds.upper ? "at most " + rounded(*bounds.upper, 1)
+                        : "unknown";
+}
+
+std::string drift_text(double epsilon, double constant) {
+  return fmt::format("at most -{} |x|_1 {} {}", rounded(epsilon, -1), constant < 0 ? '-' : '+',
+                     rounded(std::abs(constant), constant < 0 ? -1 : 1));
 }
 
 Answer::Answer(const Arguments& arguments, const Model* model)
@@ -47,6 +70,12 @@ void Answer::policy(const PolicyChoice& choice) {
 void Answer::save(const std::string& name, std::string_view text) {
   write_file(folder_ / name, text);
   saved_.push_back(name);
+}
+
+void Answer::attach(const Certificate* certificate) {
+  if (certificate == nullptr || !saves()) return;
+  save("certificate", write_certificate(*certificate));
+  json_["certificate"] = (folder_ / "certificate").string();
 }
 
 ExitCode Answer::finish(ExitCode code) {

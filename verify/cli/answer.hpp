@@ -8,6 +8,10 @@
 #include "lib/base/estimate.hpp"
 #include "verify/cli/arguments.hpp"
 
+namespace foster {
+struct Certificate;
+}
+
 namespace foster::cli {
 
 enum ExitCode : int { answered = 0, unexpected = 1, bad_input = 2, unfinished = 3 };
@@ -17,6 +21,11 @@ Json to_json(const std::optional<double>& value);
 Json to_json(const Estimate& estimate);
 /// "3.52  (95% interval 3.49 to 3.55)"
 std::string sampled_text(const Estimate& estimate);
+
+/// "19.3101 to 19.3107", or "at least 3.2".
+std::string proved_text(const Estimate& bounds);
+/// "at most -0.02 |x|_1 + 0.573", rounded so that it stays true.
+std::string drift_text(double epsilon, double constant);
 
 /// What a command has to say, in both forms: aligned lines for people, and one line of JSON.
 class Answer {
@@ -33,6 +42,8 @@ class Answer {
 
   bool saves() const { return !folder_.empty(); }
   void save(const std::string& name, std::string_view text);
+  /// Saves it too, if there is one and a folder for it.
+  void attach(const Certificate* certificate);
   /// Prints, and passes the exit code on.
   ExitCode finish(ExitCode code);
 

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "lib/base/budget.hpp"
-#include "solvers/exact/choice.hpp"
+#include "solvers/choice.hpp"
 
 namespace foster::cli {
 

@@ -9,6 +9,7 @@ int run_models(const Arguments& arguments);
 /// Also runs `evaluate`.
 int run_solve(const Arguments& arguments);
 int run_drift(const Arguments& arguments);
+int run_check(const Arguments& arguments);
 int run_simulate(const Arguments& arguments);
 int run_learn(const Arguments& arguments);
 int run_verify(const Arguments& arguments);

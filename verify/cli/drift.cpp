@@ -26,8 +26,7 @@ int run_drift(const Arguments& arguments) {
   answer.say("status", to_string(result.status));
   answer["epsilon"] = to_json(result.epsilon);
   answer["constant"] = to_json(result.constant);
-  if (result.epsilon)
-    answer.line("drift", fmt::format("at most -{:.4g} |x|_1 + {:.4g}", *result.epsilon, *result.constant));
+  if (result.epsilon) answer.line("drift", drift_text(*result.epsilon, *result.constant));
   answer["witness"] = nullptr;
   if (const auto& witness = result.witness) {
     answer["witness"] = {{"origin", witness->origin}, {"direction", witness->direction}, {"slope", witness->slope}};
@@ -36,6 +35,7 @@ int run_drift(const Arguments& arguments) {
                             fmt::join(witness->direction, ", "), witness->slope));
   }
   answer.say("note", result.note);
+  answer.attach(result.certificate.get());
   return answer.finish(result.status == DriftResult::Status::inconclusive ? unfinished : answered);
 }
 

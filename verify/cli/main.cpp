@@ -32,7 +32,7 @@ const Options common{
     {"--json", "", "Print one line of JSON"},
     {"--out", "DIR", "Save the results in this folder"},
     {"--threads", "N", "Threads to use (default: all cores)"},
-    {"--max-seconds", "S", "Time limit (default: 120 for solve, evaluate and drift, else none)"},
+    {"--max-seconds", "S", "Time limit (default: 120 for solve, evaluate and drift; 60 for verify MODEL)"},
     {"--max-memory", "SIZE", "Memory limit, such as 4G (default: half the machine's)"},
 };
 const Options policy{{"--policy", "P", "optimal, maxweight, greedy, uniform, a policy of the model, or a saved file"}};
@@ -77,6 +77,12 @@ const std::vector<Command> commands{
     {"drift", "Check  drift <= -epsilon |x|_1 + constant  under a policy, or under `any`", "MODEL",
      policy + threshold + Options{{"--lyapunov", "EXPR", "The function whose drift is checked (default: |x|_2^2)"}},
      "foster drift two-queue --policy maxweight\n  foster drift mm1 --lyapunov \"5 * x^2\"", run_drift},
+    {"check",
+     "Re-check a certificate from the file alone",
+     "FILE",
+     {},
+     "foster solve two-queue --out best\n  foster check best/certificate",
+     run_check},
     {"simulate", "Estimate a policy's cost and its growth from one trajectory", "MODEL", policy + sampling + threshold,
      "foster simulate ten-queue --policy greedy --steps 5e6 --seed 1", run_simulate},
     {"learn", "Run natural policy gradient, PPO or STOP, and grade the result", "MODEL",
@@ -87,7 +93,7 @@ const std::vector<Command> commands{
     {"verify",
      "Judge claims against exact answers, and write report.html",
      "[MODEL-or-STUDY]",
-     {{"--claim", "ID", "Judge only this claim, such as npg.drift; repeatable"}},
+     {{"--claim", "ID", "Judge only this claim, such as npg.drift; repeatable. Its settings: --set claim.steps=1e6"}},
      "foster verify\n  foster verify mine.toml --claim npg.drift --out report",
      run_verify},
 };

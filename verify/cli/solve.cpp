@@ -1,3 +1,4 @@
+#include "solvers/solve.hpp"
 #include "lib/base/format.hpp"
 #include "lib/model/load.hpp"
 #include "lib/policy/file.hpp"
@@ -10,8 +11,12 @@ namespace foster::cli {
 namespace {
 
 std::string figure_text(const Solution::Figure& figure) {
-  if (!figure.value) return "unknown";
-  return fmt::format("{}  (likely error {:.1g})", format_known(*figure.value, figure.error), figure.error);
+  if (!figure.value) return proved_text(figure);
+  const std::string value = format_known(*figure.value, figure.error / 2);
+  if (figure.lower && figure.upper && figure.error >= *figure.upper - *figure.lower)
+    return fmt::format("{}  (proved: {})", value, proved_text(figure));
+  return fmt::format("{}  (likely error {:.1g}{})", value, figure.error,
+                     figure.lower || figure.upper ? "; proved: " + proved_text(figure) : "");
 }
 
 Json box_json(const Model& model, const Box& box) {
@@ -26,10 +31,10 @@ void report_truncation(Answer& answer, const Model& model, const Solution& solut
   const Solution::Attempt& last = solution.attempts.back();
   answer["states"] = last.states;
   answer["box"] = box_json(model, last.box);
-  const bool whole = solution.truncation->stencil.is_whole();
+  const bool whole = solution.truncation && solution.truncation->stencil.is_whole();
   answer.line("states", fmt::format("{}, {}", format_count(last.states),
                                     whole ? "the whole model" : "in the box " + describe_box(model, last.box)));
-  if (!fixed_box) return;
+  if (!fixed_box || !solution.truncation) return;
   answer["truncated_cost"] = last.cost;
   answer.line("truncated cost", format_known(last.cost, solution.truncation->solution.error));
 }
@@ -45,8 +50,10 @@ void report_relaxation(Answer& answer, const Model& model, const Solution& solut
 
 void save_results(Answer& answer, const Model& model, const Problem& problem, const Solution& solution,
                   double tolerance) {
-  if (!solution.cost.value || !solution.truncation) return;
+  answer.attach(solution.certificate.get());
+  if (solution.status != Status::certified && solution.status != Status::estimated) return;
   if (!problem.policy) answer.save("policy.json", save_policy(model, *found_policy(solution, problem)));
+  if (!solution.truncation) return;
   answer.save("states.csv", state_table(solution, tolerance).to_csv());
   answer.save("actions.csv", action_table(solution, problem, tolerance).to_csv());
 }
@@ -73,8 +80,10 @@ int run_solve(const Arguments& arguments) {
   answer.say("status", to_string(solution.status));
   answer["converged"] = solution.converged;
   answer["cost"] = to_json(solution.cost);
-  if (solution.cost.value) answer["likely_error"] = solution.cost.error;
-  answer.line("cost", figure_text(solution.cost));
+  if (solution.status == Status::estimated) answer["likely_error"] = solution.cost.error;
+  answer.line("cost", solution.status == Status::unstable ? "infinite" : figure_text(solution.cost));
+  answer["growth"] = solution.status == Status::unstable ? to_json(solution.growth) : Json();
+  if (solution.growth.lower) answer.line("growth", proved_text(solution.growth) + " per unit of time");
   answer["at"] = Json::array();
   for (std::size_t k = 0; k < options.at.size(); ++k) {
     answer["at"].push_back(to_json(solution.at[k]));

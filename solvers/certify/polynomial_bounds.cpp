@@ -1,0 +1,87 @@
+#include "solvers/certify/polynomial_bounds.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "solvers/certify/prover.hpp"
+
+namespace foster {
+namespace {
+
+struct Bound {
+  Piecewise function;
+  Rational level;
+};
+
+/// The best level that  c + drift of h  stays below (side 1) or above (side -1). The margin keeps each slope's sign
+/// through rounding.
+std::optional<Bound> best_bound(Lattice& lattice, const ClosedSet& closed, const Conduct& conduct, int side,
+                                const Rational& margin) {
+  const int degree = std::max(2, closed.cost_degree + 1);
+  Program program(lattice);
+  const Program::Function h = program.function({degree, side > 0, side > 0 && !closed.has_rounded_draws});
+  const int level = program.number(side);
+  program.require(
+      {.known = {.conduct = conduct, .cost_weight = -side, .norm_weight = -margin, .norm_power = degree - 1},
+       .drifting = {{-side, h}},
+       .constants = {{side, level}}});
+  if (!program.solve()) return std::nullopt;
+  return Bound{program.value(h), program.value(level) + side * margin * (1 + program.value(level).abs())};
+}
+
+}  // namespace
+
+bool add_cost_growth(Question& question, Lattice& lattice, int power, Certificate& certificate) {
+  Program program(lattice);
+  const int slope = program.number(-1, 0, 1);
+  const int floor = program.number(1e-9, 0);
+  program.require({.known = {.conduct = question.conduct, .cost_weight = 1, .norm_power = power},
+                   .constants = {{1, floor}},
+                   .minus_norm = slope});
+  if (!program.solve() || program.value(slope).is_zero()) return false;
+  certificate.constants["cost slope"] = program.value(slope) / 2;
+  certificate.constants["cost floor"] = program.generous(floor);
+  return true;
+}
+
+Certificate polynomial_bounds(Question& question) {
+  question.budget().progress("bounding the cost by linear programs");
+  const ClosedSet closed = find_closed_set(question.mixer, make_grid(question.model, 0), question.conduct);
+  Lattice lattice = question.lattice(closed);
+  for (Rational margin = Rational(1) / 10'000'000;; margin *= 1000) {
+    Certificate certificate = question.draft(Certificate::Theorem::polynomial_bounds, closed);
+    const auto keep = [&](const std::string& name, const Bound& bound) {
+      certificate.functions[name] = bound.function;
+      certificate.constants[name] = bound.level;
+    };
+    std::optional<Bound> lower;
+    if (add_cost_growth(question, lattice, std::max(1, closed.cost_degree), certificate))
+      lower = best_bound(lattice, closed, question.conduct, -1, margin);
+    if (lower) keep("lower", *lower);
+
+    // Index rules have the fewest cells and are the likeliest to meet the lower bound, so greedy goes first.
+    std::vector<Question::Candidate> candidates = question.candidates();
+    if (candidates.size() > 1) std::swap(candidates[0], candidates[1]);
+    std::optional<Bound> upper;
+    for (const Question::Candidate& candidate : candidates) {
+      if (lower && upper && upper->level - lower->level < 1000 * margin * (1 + upper->level.abs())) break;
+      try {
+        const std::optional<Bound> bound = best_bound(lattice, closed, candidate.conduct, 1, margin);
+        if (!bound || (upper && upper->level <= bound->level)) continue;
+        keep("upper", *(upper = bound));
+        certificate.constants["upper floor"] = 0;
+        if (candidate.inner) certificate.best_policy = candidate.inner->to_json().dump();
+      } catch (const Rejected&) {
+        continue;
+      }
+    }
+    require(lower || upper, "no polynomial bounds the cost");
+    try {
+      complete(certificate, question.budget());
+      return certificate;
+    } catch (const Rejected&) {
+      if (margin > Rational(1) / 1'000'000) throw;
+    }
+  }
+}
+
+}  // namespace foster

@@ -1,0 +1,64 @@
+#include "solvers/certify/question.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "lib/policy/rule.hpp"
+#include "lib/policy/unknown.hpp"
+
+namespace foster {
+
+namespace {
+
+nlohmann::json without_networks(nlohmann::json policy) {
+  if (policy["kind"] == "network") return UnknownPolicy().to_json();
+  for (const char* key : {"inner", "fallback", "outside"}) {
+    if (policy.contains(key)) policy[key] = without_networks(std::move(policy[key]));
+  }
+  return policy;
+}
+
+}  // namespace
+
+Question::Question(const Model& asked_model, const Problem& asked_problem, const Budget& budget)
+    : model(asked_model), problem(asked_problem), mixer(model, budget) {
+  require(model.graph.is_exact(), "roots, exponentials and logarithms are known only to rounding");
+  conduct = problem.policy ? problem.policy->conduct() : problem.threshold ? problem.threshold->conduct({}) : Conduct();
+}
+
+Certificate Question::draft(Certificate::Theorem theorem, const ClosedSet& closed) const {
+  Certificate certificate{
+      .model = model.source, .settings = model.settings, .theorem = theorem, .domain = closed.domain};
+  certificate.constants["jump"] = closed.jump;
+  if (closed.domain.pieces.empty()) certificate.domain.grid.cuts.resize(model.state_size());
+  if (problem.policy) certificate.policy = without_networks(problem.policy->to_json()).dump();
+  if (problem.threshold) {
+    certificate.threshold = problem.threshold->level();
+    certificate.fallback = without_networks(problem.threshold->fallback()->to_json()).dump();
+  }
+  return certificate;
+}
+
+std::vector<Question::Candidate> Question::candidates() const {
+  if (problem.policy) return {{conduct}};
+  std::vector<Candidate> result;
+  for (const std::string& name : model.action_count() == 1 ? std::vector<std::string>{"uniform"} : Rule::names(model)) {
+    const auto rule = std::make_shared<Rule>(model, name);
+    result.push_back({problem.threshold ? problem.threshold->conduct(rule->conduct()) : rule->conduct(), rule});
+  }
+  return result;
+}
+
+std::optional<std::string> try_to_prove(const std::function<void()>& search) try {
+  search();
+  return std::nullopt;
+} catch (const Rejected& error) {
+  return error.what();
+} catch (const OutOfBudget& error) {
+  return error.what();
+} catch (const Fault& fault) {
+  return fmt::format("the model is not shown to be free of faults ({})", fault.what());
+} catch (const ArithmeticError&) {
+  return "the lattice does not part into finitely many cells with polynomial moves";
+}
+
+}  // namespace foster

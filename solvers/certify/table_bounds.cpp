@@ -1,0 +1,150 @@
+#include "solvers/certify/table_bounds.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "solvers/certify/enclosure.hpp"
+#include "solvers/certify/prover.hpp"
+#include "solvers/exact/ladder.hpp"
+#include "solvers/exact/reach.hpp"
+
+namespace foster {
+namespace {
+
+/// Leaving costs more than clipping does, so the upper bound lags the truncated cost by about this factor.
+constexpr double upper_lag = 30;
+/// Boxes in a row, past the landmarks and with the truncated cost settled, that may fail to narrow the bounds.
+constexpr int patience = 4;
+
+class Search {
+ public:
+  Search(Question& question, LyapunovFamily* family, const SolveOptions& options, const Budget& budget)
+      : question_(question),
+        model_(question.model),
+        family_(family),
+        options_(options),
+        budget_(budget),
+        ladder_(model_, question.problem, options, question.budget()) {
+    if (family != nullptr) closed_ = family->closed();
+  }
+
+  Solution run() {
+    Solution& result = ladder_.result;
+    const auto climb = [this] {
+      Box box = options_.box.empty() ? first_box(model_) : box_with_sides(model_, options_.box);
+      if (options_.box.empty() && family_ != nullptr) box = hull(box, span_of_cuts(model_, closed_.domain.grid));
+      while (attempt(box)) continue;
+    };
+    if (const auto obstacle = try_to_prove(climb)) result.note = *obstacle;
+    if (const auto obstacle = best_ ? try_to_prove([this] { conclude(); }) : std::nullopt) result.note = *obstacle;
+    if (result.status == Status::inconclusive) result.cost = {};
+    return std::move(result);
+  }
+
+ private:
+  /// Works on one box. Says whether to go on, and if so to which box.
+  bool attempt(Box& box) {
+    const auto now = ladder_.solve(family_ != nullptr ? states_in(model_, closed_.domain, box, budget_)
+                                                      : reachable_states(ladder_.patterns(), box));
+    ladder_.add(now);
+    const bool whole = now->stencil.is_whole();
+    const bool last = whole || !options_.box.empty();
+    const double scale = std::max(1.0, std::abs(now->solution.gain));
+    double wall_error = 0;
+    for (const Wall& wall : ladder_.walls) wall_error += wall.error;
+
+    double target = 0.3 * ladder_.aim() * scale / upper_lag;
+    const bool covers_policy = hull(box, question_.conduct.exempt) == box;
+    const bool promising = family_ != nullptr && covers_policy && wall_error <= std::max(ladder_.aim(), 1e-3) * scale;
+    bool narrowed = false;
+    if (last || promising) {
+      const double tolerance = ladder_.aim() / (options_.at.empty() ? 30 : 1000);
+      if (!whole) cover_far_states(question_, *now, tolerance);
+      if (whole && family_ == nullptr && !ladder_.patterns().rounded_laws().empty()) cover_tails();
+      std::optional<Enclosure> enclosure =
+          enclose(question_, family_, closed_, *now, ladder_.walls, options_, tolerance);
+      if (enclosure) {
+        narrowed = !best_ || enclosure->cost.error < 0.7 * best_->cost.error ||
+                   enclosure->cost.relative_error() <= options_.tolerance;
+        ladder_.walls = enclosure->walls;
+        target = 0.5 * std::min(options_.tolerance, upper_lag * ladder_.aim()) * scale *
+                 std::min(1.0, options_.tolerance / worst_value(*enclosure));
+        if (!best_ || narrowed || enclosure->cost.error < best_->cost.error) best_ = std::move(enclosure);
+      } else {
+        ladder_.result.note = "no function is found that bounds the cost beyond the box";
+        if (!ladder_.short_of_landmarks) ladder_.walls = all_walls(model_);
+      }
+    }
+    if (last || is_done()) return false;
+    const bool settled =
+        !ladder_.short_of_landmarks && ladder_.result.cost.relative_error() <= std::max(options_.tolerance, 1e-6);
+    idle_ = narrowed || !settled ? 0 : idle_ + 1;
+    if (idle_ >= patience || (ladder_.keeps_rising() && now->stencil.size() > 3'000'000)) return false;
+    box = ladder_.next_box(target, family_ == nullptr || !covers_policy || (promising && !narrowed));
+    if (box == now->space().box()) box = grown_box(model_, box, all_walls(model_), 0);
+    return true;
+  }
+
+  /// The tails of a finite model's draws need a closed set that holds exactly its reachable states.
+  void cover_tails() {
+    closed_ = find_closed_set(question_.mixer, make_grid(model_, 0), {});
+    require(states_in(model_, closed_.domain, ladder_.result.truncation->space().box(), budget_).size() ==
+                ladder_.result.truncation->stencil.size(),
+            "the tails of the draws may reach states that the likely values do not");
+  }
+
+  static double worst_value(const Enclosure& enclosure) {
+    double worst = 1e-300;
+    for (const Solution::Figure& at : enclosure.at) worst = std::max(worst, at.relative_error());
+    return worst;
+  }
+
+  bool is_done() const {
+    // The checker adds its rounding and the tails.
+    const double enough = 0.98 * options_.tolerance;
+    if (!best_ || best_->cost.relative_error() > enough) return false;
+    if (options_.tables && ladder_.result.cost.relative_error() > ladder_.aim() &&
+        ladder_.result.truncation->stencil.size() < 300'000)
+      return false;
+    return best_->at.empty() ? ladder_.values_settled() : worst_value(*best_) <= enough;
+  }
+
+  void conclude() {
+    Solution& result = ladder_.result;
+    const auto certificate = std::make_shared<Certificate>(std::move(best_->certificate));
+    complete(*certificate, budget_);
+    const Conclusion& proved = certificate->claimed;
+    result.status = Status::certified;
+    result.certificate = certificate;
+    if (!question_.problem.policy) result.best_policy = best_->policy;
+    result.cost = Solution::Figure::between(*proved.cost.lower, *proved.cost.upper);
+    for (std::size_t k = 0; k < proved.at.size(); ++k)
+      result.at[k] = Solution::Figure::between(*proved.at[k].lower, *proved.at[k].upper);
+    const auto meets = [this](const Solution::Figure& figure) { return figure.relative_error() <= options_.tolerance; };
+    result.converged = meets(result.cost) && std::ranges::all_of(result.at, meets);
+    for (Solution::Figure& at : result.at) {
+      if (!at.lower && at.relative_error() > std::max(options_.tolerance, SolveOptions().tolerance)) at = {};
+    }
+    if (result.converged || !options_.box.empty()) result.note.clear();
+    if (!result.converged && result.note.empty() && options_.box.empty()) result.note = "the bounds stopped narrowing";
+    ladder_.find_relaxation();
+  }
+
+  Question& question_;
+  const Model& model_;
+  LyapunovFamily* family_;
+  const SolveOptions& options_;
+  const Budget& budget_;
+  Ladder ladder_;
+  ClosedSet closed_;
+  std::optional<Enclosure> best_;
+  int idle_ = 0;
+};
+
+}  // namespace
+
+Solution table_bounds(Question& question, LyapunovFamily* family, const SolveOptions& options, const Budget& budget) {
+  return Search(question, family, options, budget).run();
+}
+
+}  // namespace foster

@@ -1,0 +1,146 @@
+#include "solvers/exact/ladder.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "solvers/linear/relaxation.hpp"
+
+namespace foster {
+namespace {
+
+constexpr double infinity = std::numeric_limits<double>::infinity();
+/// Enough to tell how much each wall matters.
+constexpr double rough_law = 0.2;
+/// The relaxation time is that of the largest box tried whose elimination takes at most this many multiply-adds.
+constexpr double relaxation_work = 5e7;
+constexpr StateIndex relaxation_states = 30'000;
+constexpr double whole_relaxation_work = 5e9;
+
+}  // namespace
+
+Ladder::Ladder(const Model& model, const Problem& problem, const SolveOptions& options, const Budget& budget)
+    : model_(model),
+      problem_(problem),
+      options_(options),
+      budget_(budget),
+      aim_(std::min(options.tolerance, unsettled)),
+      patterns_(std::make_shared<Patterns>(model, budget)) {
+  if (options.tables) aim_ = std::max(aim_ / 100, std::min(aim_, 1e-7));
+  result.at.resize(options.at.size());
+  for (const Point& state : options.at) {
+    Box point;
+    for (const Int value : state) point.push_back({value, value});
+    asked_ = hull(asked_, point);
+  }
+}
+
+std::shared_ptr<Truncation> Ladder::solve(StateSpace states) const {
+  budget_.progress(fmt::format("solving on the box {}", describe_box(model_, states.box())));
+  return std::make_shared<Truncation>(patterns_, problem_, std::move(states), aim_ / (options_.at.empty() ? 30 : 1000),
+                                      result.truncation.get());
+}
+
+void Ladder::add(const std::shared_ptr<Truncation>& now) {
+  const bool whole = now->stencil.is_whole();
+  if (!whole) now->find_law(rough_law);
+  walls = whole ? std::vector<Wall>() : measure_walls(*now);
+  const std::shared_ptr<Truncation> previous = std::exchange(result.truncation, now);
+  result.attempts.push_back({now->space().box(), now->stencil.size(), now->solution.gain});
+  if (options_.relaxation && (small_.empty() || now->stencil.size() < relaxation_states)) small_.push_back(now);
+  compare(*now, whole ? now.get() : previous.get());
+  landmarks_ = hull(landmark_box(now->stencil, problem_), asked_);
+  Box past = now->space().box();
+  short_of_landmarks = !whole && grow_past(model_, landmarks_, past);
+}
+
+/// Takes each value's change from the box before as a measure of its error.
+void Ladder::compare(const Truncation& now, const Truncation* before) {
+  const FiniteSolution& solution = now.solution;
+  const bool fixed_box = !options_.box.empty();
+  const double change = before != nullptr ? std::abs(solution.gain - before->solution.gain) : fixed_box ? 0 : infinity;
+  double error = solution.error;
+  for (const Wall& wall : walls) error += wall.error;
+  // However small the change, it is no sign of settling while the mass stays at a wall and the changes do not shrink.
+  const double noise =
+      4 * (solution.error + (before == nullptr ? 0 : before->solution.error)) + 1e-13 * std::abs(solution.gain);
+  const bool shrinks = change <= noise || (std::isfinite(last_change_) && change < 0.5 * last_change_);
+  if (std::ranges::any_of(walls, &Wall::crowded) && (!shrinks || (fixed_box && error > noise))) error = infinity;
+  last_change_ = change;
+  result.cost = {{solution.gain}, std::max(change, error)};
+
+  const Vector earlier = fixed_box ? solution.h
+                         : before == nullptr
+                             ? Vector(solution.h.size(), infinity)
+                             : carried(before->solution.h, before->space(), now.space(), false, infinity);
+  const auto figure = [&](StateIndex state) {
+    const double value = solution.h[state];
+    const double own_error = solution.error * std::abs(value) / std::max(1.0, std::abs(solution.gain));
+    return Solution::Figure{{value}, std::max(std::abs(value - earlier[state]), own_error)};
+  };
+  result.distortion.resize(solution.h.size());
+  for (StateIndex state = 0; state < now.stencil.size(); ++state)
+    result.distortion[state] = float(figure(state).relative_error());
+  for (std::size_t k = 0; k < options_.at.size(); ++k) {
+    const StateIndex state = now.space().find(options_.at[k]);
+    if (state != no_state) result.at[k] = figure(state);
+    const bool well_inside = before != nullptr && before->space().lines().contains(options_.at[k]);
+    if (state == no_state && (before == &now || (well_inside && result.cost.relative_error() <= unsettled))) {
+      throw InputError("the start does not reach the state {}", model_.describe(options_.at[k]));
+    }
+    // On one box nothing shows how the walls distort a value.
+    if (fixed_box && before != &now) result.at[k].error = infinity;
+  }
+}
+
+bool Ladder::values_settled() const {
+  return std::ranges::all_of(
+      result.at, [this](const auto& at) { return at.relative_error() <= std::min(options_.tolerance, unsettled); });
+}
+
+bool Ladder::keeps_rising() const {
+  const auto& attempts = result.attempts;
+  if (attempts.size() < 4) return false;
+  const auto rise = [&](std::ptrdiff_t back) {
+    return (attempts.end() - back)->cost - (attempts.end() - back - 1)->cost;
+  };
+  return rise(3) > 0 && rise(2) > 0.5 * rise(3) && rise(1) > 0.5 * rise(2) && result.cost.relative_error() > unsettled;
+}
+
+Box Ladder::next_box(double target, bool past_landmarks) const {
+  Box past = result.truncation->space().box();
+  const Box box = grown_box(model_, past, walls, target);
+  if (past_landmarks || !asked_.empty()) grow_past(model_, past_landmarks ? landmarks_ : asked_, past);
+  if (values_settled() || result.cost.relative_error() > options_.tolerance) return hull(box, past);
+  // Relative values far out feel walls that the cost does not, so for them every wall moves further.
+  return hull(grown_box(model_, grown_box(model_, box, walls, infinity), walls, infinity), past);
+}
+
+std::string Ladder::last_costs() const {
+  std::vector<std::string> seen;
+  for (const auto& attempt : std::span(result.attempts).last(std::min<std::size_t>(3, result.attempts.size()))) {
+    seen.push_back(fmt::format("{:.6g} on {}", attempt.cost, describe_box(model_, attempt.box)));
+  }
+  return fmt::format("{}", fmt::join(seen, ", "));
+}
+
+void Ladder::find_relaxation() {
+  if (!options_.relaxation || !result.truncation) return;
+  const bool only_last = result.truncation->stencil.is_whole() || !options_.box.empty();
+  if (only_last) small_ = {result.truncation};
+  for (; !small_.empty() && !budget_.expired(); small_.pop_back()) {
+    const Truncation& truncation = *small_.back();
+    try {
+      const auto time =
+          relaxation_time(truncation.stencil.chain(truncation.solution.weights), truncation.stencil.start(),
+                          only_last ? whole_relaxation_work : relaxation_work, budget_);
+      if (time) result.relaxation = {*time, truncation.space().box()};
+      return;
+    } catch (const OutOfBudget&) {
+      continue;
+    }
+  }
+}
+
+}  // namespace foster

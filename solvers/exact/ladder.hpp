@@ -1,0 +1,55 @@
+#pragma once
+
+#include "solvers/exact/solution.hpp"
+#include "solvers/exact/walls.hpp"
+
+namespace foster {
+
+/// One problem on a sequence of growing boxes, and what comparing them says of its values.
+class Ladder {
+ public:
+  /// The arguments must outlive this.
+  Ladder(const Model& model, const Problem& problem, const SolveOptions& options, const Budget& budget);
+
+  Patterns& patterns() { return *patterns_; }
+  /// The relative error to aim for in the cost, which is below the tolerance if tables are wanted.
+  double aim() const { return aim_; }
+  /// Solves on the next set of states, starting from the last.
+  std::shared_ptr<Truncation> solve(StateSpace states) const;
+  /// Takes a solved truncation as the next rung, and brings `result` and what follows up to date.
+  void add(const std::shared_ptr<Truncation>& now);
+
+  Solution result;  // with estimates, and no status yet
+  std::vector<Wall> walls;
+  bool short_of_landmarks = false;
+
+  /// Whether the box holds the states asked for, and their values have settled.
+  bool values_settled() const;
+  /// Whether the last few costs rose in step with the box.
+  bool keeps_rising() const;
+  /// The next box, for the walls' errors to sum to `target`. It moves toward any state asked for, and if
+  /// `past_landmarks`, toward those.
+  Box next_box(double target, bool past_landmarks) const;
+  /// "4.2 on 10 x 10, 4.9 on 20 x 20"
+  std::string last_costs() const;
+  /// Fills in result.relaxation, if it was asked for and the budget allows.
+  void find_relaxation();
+
+ private:
+  void compare(const Truncation& now, const Truncation* before);
+
+  const Model& model_;
+  const Problem& problem_;
+  const SolveOptions& options_;
+  const Budget& budget_;
+  double aim_;
+  std::shared_ptr<Patterns> patterns_;
+  Box landmarks_, asked_;
+  double last_change_ = 0;
+  std::vector<std::shared_ptr<Truncation>> small_;  // candidates for the relaxation time
+};
+
+/// A value whose relative error is above this has not settled, whatever the tolerance.
+inline constexpr double unsettled = 1e-2;
+
+}  // namespace foster

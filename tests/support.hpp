@@ -5,10 +5,12 @@
 #include <algorithm>
 #include <cctype>
 #include <cmath>
+#include <filesystem>
 #include <functional>
 #include <string>
 #include <vector>
 
+#include "lib/check/check.hpp"
 #include "lib/model/load.hpp"
 #include "lib/sim/simulate.hpp"
 #include "solvers/choice.hpp"
@@ -28,6 +30,12 @@ inline Model discrete(const std::string& text, const Settings& settings = {}) {
 }
 inline Model continuous(const std::string& text, const Settings& settings = {}) {
   return model_of("time = 'continuous'\n" + text, settings);
+}
+
+/// A model of data/traps, or else of the catalogue.
+inline Model named_model(const std::string& name, const Settings& settings = {}) {
+  const std::string trap = FOSTER_TEST_DATA "/traps/" + name + ".toml";
+  return load_model(std::filesystem::exists(trap) ? trap : name, settings);
 }
 
 /// The default budget only keeps a broken solver from running for ever.
@@ -56,11 +64,51 @@ inline testing::AssertionResult has_cost(const Solution& solution, double expect
   return is_near(solution.cost.value, expected, tolerance);
 }
 
-/// Whether a sampled interval holds `expected`, but for `slack`.
+/// Whether an interval holds `expected`, but for `slack`.
 inline testing::AssertionResult interval_holds(const Estimate& estimate, double expected, double slack = 1e-9) {
   if (!estimate.lower || !estimate.upper) return testing::AssertionFailure() << "no interval for " << expected;
   if (*estimate.lower - slack <= expected && expected <= *estimate.upper + slack) return testing::AssertionSuccess();
   return testing::AssertionFailure() << expected << " is outside " << *estimate.lower << " to " << *estimate.upper;
+}
+
+/// Why the checker rejects a certificate once it is written and read back, or "valid".
+inline std::string verdict_on(const Certificate& certificate) try {
+  check_certificate(read_certificate({"certificate", write_certificate(certificate)}));
+  return "valid";
+} catch (const Rejected& error) {
+  return error.what();
+}
+
+/// Whether a solution has a valid certificate that claims just the bounds, or the infinite cost, that it reports.
+inline testing::AssertionResult is_backed(const Solution& solution) {
+  if (!solution.certificate) return testing::AssertionFailure() << "no certificate: " << solution.note;
+  const Conclusion& claimed = solution.certificate->claimed;
+  const auto same = [](const Estimate& a, const Estimate& b) { return a.lower == b.lower && a.upper == b.upper; };
+  if (!same(claimed.cost, solution.cost) || !same(claimed.growth, solution.growth) ||
+      claimed.infinite != (solution.status == Status::unstable)) {
+    return testing::AssertionFailure() << "the certificate claims something else";
+  }
+  const std::string verdict = verdict_on(*solution.certificate);
+  return verdict == "valid" ? testing::AssertionSuccess() : testing::AssertionFailure() << verdict;
+}
+
+/// Whether the cost is proved to the default tolerance, around a figure that is itself known to within `slack`.
+inline testing::AssertionResult is_certified(const Solution& solution, double expected, double slack = 1e-9) {
+  if (solution.status != Status::certified || !solution.converged) {
+    return testing::AssertionFailure() << to_string(solution.status) << ", converged " << solution.converged << ": "
+                                       << solution.note;
+  }
+  const Estimate& cost = solution.cost;
+  if (auto holds = interval_holds(cost, expected, slack); !holds) return holds;
+  if (*cost.upper - *cost.lower > 1e-4 * std::max(1.0, std::abs(cost.value.value())))
+    return testing::AssertionFailure() << *cost.lower << " to " << *cost.upper << " is too wide";
+  return is_backed(solution);
+}
+
+inline testing::AssertionResult is_unstable(const Solution& solution) {
+  if (solution.status != Status::unstable || solution.cost.value)
+    return testing::AssertionFailure() << to_string(solution.status) << ": " << solution.note;
+  return is_backed(solution);
 }
 
 /// The message of the InputError that `work` throws.

@@ -1,5 +1,4 @@
 // Figures worked out by other means: the costs in data/reference.csv, relative values, drift constants and regrets.
-#include <filesystem>
 #include <iomanip>
 #include <sstream>
 
@@ -18,11 +17,10 @@ struct Row {
   double cost = 0, tolerance = 0;
 
   std::string name() const { return model + " " + set + " " + policy; }
-  bool is_heavy() const { return model == "ten-queue" || (model == "criss-cross" && !set.starts_with("arrival")); }
+  bool is_heavy() const { return model == "criss-cross" && !set.starts_with("arrival"); }
   Model load() const {
     std::istringstream words(set);
-    const std::string trap = FOSTER_TEST_DATA "/traps/" + model + ".toml";
-    return load_model(std::filesystem::exists(trap) ? trap : model, {std::istream_iterator<std::string>(words), {}});
+    return named_model(model, {std::istream_iterator<std::string>(words), {}});
   }
 };
 
@@ -49,12 +47,19 @@ std::vector<Row> reference_rows() {
 
 class Reference : public testing::TestWithParam<Row> {};
 
-TEST_P(Reference, CostIsRightOrWithheld) {
+TEST_P(Reference, CostIsProvedWhereNeededAndNeverWrong) {
   const Row& row = GetParam();
-  const bool must_answer = std::isfinite(row.cost) && row.needs != "honesty" && !row.is_heavy();
+  const bool must_answer = row.needs != "honesty" && !row.is_heavy();
   const Model model = row.load();
   const Solution solution = must_answer ? solved(model, {row.policy}) : solved(model, {row.policy}, {}, 1);
 
+  if (must_answer && row.needs == "proof") {
+    EXPECT_TRUE(std::isinf(row.cost) ? is_unstable(solution) : is_certified(solution, row.cost, row.tolerance));
+    return;
+  }
+  if (solution.cost.lower || solution.cost.upper || solution.status == Status::unstable) {
+    EXPECT_TRUE(is_backed(solution));
+  }
   EXPECT_LE(solution.cost.lower.value_or(row.cost), row.cost + row.tolerance);
   EXPECT_GE(solution.cost.upper.value_or(row.cost), row.cost - row.tolerance);
   if (std::isinf(row.cost)) {
@@ -65,7 +70,8 @@ TEST_P(Reference, CostIsRightOrWithheld) {
   } else if (solution.cost.value) {
     EXPECT_NEAR(*solution.cost.value, row.cost, 2 * solution.cost.error + row.tolerance);
   } else {
-    EXPECT_EQ(solution.status, Status::inconclusive);
+    // Proved bounds that are far apart give no value.
+    EXPECT_EQ(solution.status, solution.cost.lower && solution.cost.upper ? Status::certified : Status::inconclusive);
   }
 }
 
@@ -76,6 +82,14 @@ void expect_values(const Model& model, const std::string& policy, const std::vec
   const Solution solution = solved(model, {policy}, {.at = states});
   EXPECT_TRUE(solution.converged) << solution.note;
   for (std::size_t k = 0; k < states.size(); ++k) EXPECT_TRUE(is_near(solution.at[k].value, values[k])) << policy;
+  if (policy == "optimal" && model.action_count() > 1) return;  // only a given policy's values are proved
+  ASSERT_TRUE(is_backed(solution));
+  for (std::size_t k = 0; k < states.size(); ++k) {
+    for (const Estimate& bounds : {Estimate(solution.at[k]), solution.certificate->claimed.at.at(k)}) {
+      ASSERT_TRUE(interval_holds(bounds, values[k], 5e-6));
+      EXPECT_LE(*bounds.upper - *bounds.lower, 1e-4 * std::max(1.0, values[k]));
+    }
+  }
 }
 
 TEST(RelativeValues, OfTwoQueuesMatchSparseLU) {
@@ -91,41 +105,43 @@ TEST(RelativeValues, OfOneQueueMatchTheClosedFormFarOut) {
   expect_values(load_model("mm1", {"arrival=0.1"}), "optimal", {{1000}}, {500'500 / 0.9});
 }
 
-DriftResult drift_of(const Model& model, const std::string& policy, const std::string& lyapunov = "") {
-  return check_drift(model, choose_problem(model, {policy}), {lyapunov}, {.max_seconds = 120});
+DriftResult drift_of(const Model& model, const PolicyChoice& policy, const std::string& lyapunov = "") {
+  return check_drift(model, choose_problem(model, policy), {lyapunov}, {.max_seconds = 120});
 }
 
 void expect_epsilon(const DriftResult& result, double epsilon) {
-  EXPECT_THAT(result.status, testing::AnyOf(DriftResult::Status::estimated, DriftResult::Status::certified));
+  ASSERT_EQ(to_string(result.status), "certified") << result.note;
+  EXPECT_EQ(verdict_on(*result.certificate), "valid");
   EXPECT_TRUE(is_near(result.epsilon, epsilon, 1e-3 * epsilon)) << result.note;
   EXPECT_FALSE(result.witness);
 }
 
 TEST(Drift, MaxWeightPullsTwoQueuesInByTwiceTheSlack) {
-  expect_epsilon(drift_of(load_model("two-queue"), "maxweight"), 0.02);
+  expect_epsilon(drift_of(load_model("two-queue"), {"maxweight"}), 0.02);
 }
 
 /// The drift of x^2 is -2 (service - arrival) x + arrival + service.
 TEST(Drift, OfOneQueueMatchesTheClosedForm) {
-  const DriftResult result = drift_of(load_model("mm1"), "uniform");
+  const DriftResult result = drift_of(load_model("mm1"), {"uniform"});
   expect_epsilon(result, 0.2);
   EXPECT_TRUE(is_near(result.constant, 1.9, 1e-3));
 }
 
 TEST(Drift, UsesTheGivenLyapunovFunction) {
   const Model model = load_model("mm1");
-  const DriftResult result = drift_of(model, "uniform", "x * (x + 1) / (service - arrival)");
+  const DriftResult result = drift_of(model, {"uniform"}, "x * (x + 1) / (service - arrival)");
   expect_epsilon(result, 2);
   EXPECT_TRUE(is_near(result.constant, 18, 1e-3));
-  expect_epsilon(drift_of(model, "uniform", "x^3"), 1);
-  EXPECT_FALSE(drift_of(model, "uniform", "x").epsilon);
-  EXPECT_THAT(input_error([&] { return drift_of(model, "uniform", "y^2"); }), testing::HasSubstr("unknown name 'y'"));
+  expect_epsilon(drift_of(model, {"uniform"}, "x^3"), 1);
+  EXPECT_EQ(to_string(drift_of(model, {"uniform"}, "x").status), "refuted");
+  EXPECT_THAT(input_error([&] { return drift_of(model, {"uniform"}, "y^2"); }), testing::HasSubstr("unknown name 'y'"));
 }
 
 /// Greedy prefers the second queue, so it is the first that runs away.
 TEST(Drift, GreedyHasAWitnessAlongTheStarvedQueue) {
-  const DriftResult result = drift_of(load_model("two-queue"), "greedy");
-  EXPECT_THAT(result.status, testing::AnyOf(DriftResult::Status::inconclusive, DriftResult::Status::refuted));
+  const DriftResult result = drift_of(load_model("two-queue"), {"greedy"});
+  ASSERT_EQ(to_string(result.status), "refuted") << result.note;
+  EXPECT_EQ(verdict_on(*result.certificate), "valid");
   EXPECT_FALSE(result.epsilon);
   ASSERT_TRUE(result.witness);
   EXPECT_THAT(result.witness->origin, testing::Each(testing::Ge(0)));
@@ -134,10 +150,25 @@ TEST(Drift, GreedyHasAWitnessAlongTheStarvedQueue) {
   EXPECT_GE(result.witness->slope, 0);
 }
 
-TEST(Threshold, CostsOfTheClassMatchTheReference) {
+TEST(Drift, EveryEpsilonWorksWhenJobsAbandon) { expect_epsilon(drift_of(load_model("abandonment"), {"maxweight"}), 1); }
+
+/// The inner policy acts with probability 1 / (L |x|), so it moves the constant and not epsilon.
+TEST(Drift, UnderAThresholdCoversEveryInnerPolicy) {
+  const Model model = load_model("two-queue");
+  const DriftResult every = drift_of(model, {"optimal", 0.1});
+  ASSERT_NO_FATAL_FAILURE(expect_epsilon(every, 0.02));
+  EXPECT_EQ(every.certificate->policy, "");
+  for (const char* inner : {"greedy", "uniform"}) {
+    const DriftResult one = drift_of(model, {inner, 0.1});
+    ASSERT_NO_FATAL_FAILURE(expect_epsilon(one, 0.02));
+    EXPECT_LE(*one.constant, *every.constant * 1.001) << inner;
+  }
+}
+
+TEST(Threshold, CostsOfTheClassAreCertifiedAroundTheReference) {
   const Model model = load_model("two-queue", good_link);
-  EXPECT_TRUE(has_cost(solved(model, {"optimal", 0.1}), 3.5302066));
-  EXPECT_TRUE(has_cost(solved(model, {"uniform", 0.1}), 20.234705));
+  EXPECT_TRUE(is_certified(solved(model, {"optimal", 0.1}), 3.5302066, 1e-7));
+  EXPECT_TRUE(is_certified(solved(model, {"uniform", 0.1}), 20.234705, 1e-6));
 }
 
 TEST(Npg, RegretsMatchTheReference) {

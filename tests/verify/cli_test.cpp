@@ -14,7 +14,6 @@ namespace foster {
 namespace {
 
 using nlohmann::json;
-using testing::AnyOf;
 using testing::HasSubstr;
 using testing::StartsWith;
 
@@ -58,7 +57,7 @@ std::optional<double> value_of(const json& estimate) {
 
 TEST_F(CommandLine, SolveGivesTheCostAndTheRelativeValuesAskedFor) {
   const json result = answer("solve mm1 --set arrival=0.5 --at x=3 --at 'x = 40' --tol 1e-6", {"states", "seconds"});
-  EXPECT_THAT(result.at("status").get<std::string>(), AnyOf("estimated", "certified"));
+  EXPECT_EQ(result.at("status").get<std::string>(), "certified");
   EXPECT_TRUE(result.at("converged").get<bool>());
   EXPECT_TRUE(is_near(value_of(result.at("cost")), 1, 2e-6));
   EXPECT_TRUE(is_near(value_of(result.at("at").at(0)), 12, 2e-6));
@@ -95,21 +94,46 @@ TEST_F(CommandLine, RunningOutOfTimeExitsWithThree) {
   EXPECT_FALSE(value_of(result.at("cost")));
 }
 
-TEST_F(CommandLine, AnInfiniteCostIsNullAndItsExitCodeFollowsTheStatus) {
-  const Output output = run("solve mm1 --set arrival=2 --max-seconds 1 --json");
-  const json result = json::parse(output.out);
+TEST_F(CommandLine, AnInfiniteCostIsAnAnswerWithAGrowthAndNoValue) {
+  const json result = answer("evaluate mm1 --set arrival=2");
   EXPECT_FALSE(value_of(result.at("cost")));
-  EXPECT_EQ(output.code, result.at("status") == "unstable" ? 0 : 3);
+  EXPECT_EQ(result.at("status").get<std::string>(), "unstable");
+  EXPECT_TRUE(is_near(value_of(result.at("growth")), 1, 0.01));
 }
 
 TEST_F(CommandLine, DriftGivesConstantsOrAWitness) {
   const json holds = answer("drift mm1 --lyapunov '5 * x^2'", {"status", "constant", "witness"});
   EXPECT_TRUE(is_near(holds.at("epsilon").get<double>(), 1, 1e-3));
-  const Output output = run("drift mm1 --set arrival=2 --json");
-  const json fails = json::parse(output.out);
-  EXPECT_EQ(output.code, fails.at("status") == "refuted" ? 0 : 3);
+  EXPECT_EQ(holds.at("status").get<std::string>(), "certified");
+  const json fails = answer("drift mm1 --set arrival=2");
+  EXPECT_EQ(fails.at("status").get<std::string>(), "refuted");
   EXPECT_TRUE(fails.at("epsilon").is_null());
   EXPECT_FALSE(fails.at("witness").is_null());
+}
+
+TEST_F(CommandLine, CheckAcceptsWhatEachCommandSaves) {
+  for (const std::string command :
+       {"solve mm1", "evaluate two-queue --policy greedy", "drift mm1", "drift mm1 --set arrival=2"}) {
+    std::filesystem::remove_all(folder / "proof");
+    answer(command + " --out proof");
+    EXPECT_TRUE(answer("check proof/certificate").at("valid").get<bool>()) << command;
+  }
+}
+
+TEST_F(CommandLine, CheckExitsWithOneForAFalseProofAndTwoForACutFile) {
+  answer("solve mm1 --out proof");
+  const std::string text = file("proof/certificate");
+  json forged = json::parse(text);
+  forged["claim"]["cost"]["upper"] = 8.99;
+  write_file(folder / "forged", forged.dump());
+  EXPECT_FALSE(answer("check forged", {"reason"}, 1).at("valid").get<bool>());
+
+  write_file(folder / "cut", text.substr(0, text.size() / 2));
+  for (const std::string name : {"cut", "missing"}) {
+    const Output output = run("check " + name);
+    EXPECT_EQ(output.code, 2);
+    EXPECT_THAT(output.err, HasSubstr(name));
+  }
 }
 
 TEST_F(CommandLine, StepsMayBeWrittenWithAnExponent) {
@@ -131,7 +155,7 @@ TEST_F(CommandLine, LearnReportsTheCostOfThePolicyThatItSaves) {
 TEST_F(CommandLine, EveryCommandsHelpHasAnExample) {
   const Output overview = run("--help");
   EXPECT_EQ(overview.code, 0);
-  for (const std::string command : {"models", "solve", "evaluate", "drift", "simulate", "learn", "verify"}) {
+  for (const std::string command : {"models", "solve", "evaluate", "drift", "check", "simulate", "learn", "verify"}) {
     EXPECT_THAT(overview.out, HasSubstr("  " + command));
     const Output help = run(command + " --help");
     EXPECT_EQ(help.code, 0);

@@ -129,6 +129,21 @@ class Proving {
   Solution best_;
 };
 
+/// An estimate rounds the draws, so it is void if their tails lead where it has never been.
+Solution checked_estimate(const Model& model, const Problem& problem, const SolveOptions& options,
+                          const Budget& budget) {
+  Solution result = estimate(model, problem, options, budget);
+  if (result.status != Status::estimated || result.truncation->patterns->rounded_laws().empty()) return result;
+  bool needs_tails = false;
+  try_to_prove([&] {
+    Mixer mixer(model, budget);
+    needs_tails = find_closed_set(mixer, make_grid(model, 0), {}).needs_tails;
+  });
+  if (!needs_tails) return result;
+  return {.at = std::vector<Solution::Figure>(options.at.size()),
+          .note = "the far tail of a draw may lead to states that its likely values never reach"};
+}
+
 /// An estimate, with whatever was proved beside it.
 Solution combined(Solution estimated, Solution proved) {
   const Estimate& bounds = proved.cost;
@@ -157,7 +172,7 @@ Solution solve(const Model& model, const Problem& problem, const SolveOptions& o
   Solution result = Proving(model, problem, options, budget).run();
   const bool is_final = result.converged || (result.status == Status::certified &&
                                              (!options.box.empty() || result.cost.relative_error() <= unsettled));
-  if (!is_final) result = combined(estimate(model, problem, options, budget), std::move(result));
+  if (!is_final) result = combined(checked_estimate(model, problem, options, budget), std::move(result));
   const Conduct conduct = problem.policy ? problem.policy->conduct() : Conduct();
   if (result.status == Status::estimated && problem.policy && !conduct.rule && !conduct.fallback) {
     result.note = "this assumes that the policy behaves beyond the box, where nothing is known of it";

@@ -74,6 +74,13 @@ std::optional<Rational> Orthant::least(Polynomial shifted, const Multipliers& mu
   Rational bound = shifted.constant();
   for (const auto& [monomial, coefficient] : shifted.terms()) {
     if (coefficient.sign() > 0) continue;
+    // a y^2 + b y >= -b^2 / (4 a), and no other term draws on that square.
+    if (monomial.degree() == 1 && monomial[0] < int(box_.size()) && !box_[monomial[0]].is_bounded()) {
+      const Rational square = shifted.coefficient(monomial * monomial);
+      if (square.sign() <= 0) return std::nullopt;
+      bound -= coefficient * coefficient / (4 * square);
+      continue;
+    }
     Rational worst = coefficient;
     for (int k = 0; k < monomial.degree(); ++k) {
       if (monomial[k] >= int(box_.size()) || !box_[monomial[k]].is_bounded()) return std::nullopt;

@@ -29,8 +29,9 @@ void Threshold::add_landmarks(std::span<const Int> situation, Landmarks& landmar
 Conduct Threshold::conduct(const Conduct& inner) const {
   const Conduct outer = fallback_->conduct();
   if (!outer.rule || outer.fallback) return {};
-  const bool plain = inner.is_one_policy() && !inner.fallback;
-  return {plain ? inner.rule : nullptr, outer.rule, *Rational::parse(fmt::format("{}", level_)), outer.exempt};
+  const Rational level = *Rational::parse(fmt::format("{}", level_));
+  if (!inner.rule || inner.fallback) return {nullptr, outer.rule, level, outer.exempt};
+  return {inner.rule, outer.rule, level, hull(inner.exempt, outer.exempt)};
 }
 
 void ThresholdedPolicy::probabilities(std::span<const Int> situation, std::span<double> out) {

@@ -67,6 +67,7 @@ const std::set<Grid::Piece>& PieceGraph::successors(Grid::Piece piece) {
   };
   explore(
       Region(box), [&](Probe& probe) { follow(mixer_, probe, reached); }, note_ends);
+  std::ranges::remove_copy(reached, std::inserter(entered_, entered_.end()), piece);
   if (!mixer_.moves().rounded_laws().empty()) {
     seen_.has_rounded_draws = true;
     if (!draws_mixer_) draws_mixer_.emplace(model, mixer_.moves().budget(), Expander::Detail::given_draws);
@@ -89,7 +90,10 @@ ClosedSet PieceGraph::closure(Grid::Piece from) {
   }
   ClosedSet result = seen_;
   result.domain.grid = grid_;
-  for (const Grid::Piece piece : pieces) result.domain.pieces.emplace(piece, int(result.domain.pieces.size()));
+  for (const Grid::Piece piece : pieces) {
+    result.domain.pieces.emplace(piece, int(result.domain.pieces.size()));
+    result.needs_tails |= piece != from && !entered_.contains(piece);
+  }
   return result;
 }
 

@@ -17,6 +17,7 @@ struct ClosedSet {
   int cost_degree = 0;
   Rational jump = 1;  // bounds a step's changes, over 1 + its draws, if anything does
   bool has_rounded_draws = false;
+  bool needs_tails = false;  // whether only the far tail of a draw leads to some piece
 };
 
 /// Finds closed sets on the graph of a grid's pieces, where one piece leads to another if any of its cells can jump
@@ -43,6 +44,7 @@ class PieceGraph {
   Conduct conduct_;
   ClosedSet seen_;
   std::map<Grid::Piece, std::set<Grid::Piece>> successors_;
+  std::set<Grid::Piece> entered_;  // from another piece, with no help from a tail
   std::vector<std::set<Int>> ends_;
 };
 

@@ -10,22 +10,42 @@ namespace {
 struct Bound {
   Piecewise function;
   Rational level;
+  Rational floor;  // of a function for an upper bound, which is at least minus this
 };
+
+/// Minus a lower bound on h, if completing squares shows one.
+std::optional<Rational> floor_of(const Model& model, const Domain& domain, const Piecewise& h) {
+  Rational floor;
+  for (const auto& [piece, position] : domain.pieces) {
+    const Orthant orthant{Region(domain.grid.box(model, piece))};
+    const std::optional<Rational> least = orthant.least(orthant.shifted(h[position]));
+    if (!least) return std::nullopt;
+    floor = std::max(floor, -*least);
+  }
+  // A cell within a piece completes its squares from another corner.
+  return 100 * floor.ceil();
+}
 
 /// The best level that  c + drift of h  stays below (side 1) or above (side -1). The margin keeps each slope's sign
 /// through rounding.
 std::optional<Bound> best_bound(Lattice& lattice, const ClosedSet& closed, const Conduct& conduct, int side,
-                                const Rational& margin) {
+                                const Rational& margin, bool free_below_top = true) {
   const int degree = std::max(2, closed.cost_degree + 1);
   Program program(lattice);
-  const Program::Function h = program.function({degree, side > 0, side > 0 && !closed.has_rounded_draws});
+  const Program::Function h =
+      program.function({degree, side > 0, side > 0 && !closed.has_rounded_draws, free_below_top});
   const int level = program.number(side);
   program.require(
       {.known = {.conduct = conduct, .cost_weight = -side, .norm_weight = -margin, .norm_power = degree - 1},
        .drifting = {{-side, h}},
        .constants = {{side, level}}});
   if (!program.solve()) return std::nullopt;
-  return Bound{program.value(h), program.value(level) + side * margin * (1 + program.value(level).abs())};
+  Bound bound{program.value(h), program.value(level) + side * margin * (1 + program.value(level).abs())};
+  if (side < 0) return bound;
+  const std::optional<Rational> floor = floor_of(lattice.mixer().model(), closed.domain, bound.function);
+  if (!floor) return free_below_top ? best_bound(lattice, closed, conduct, side, margin, false) : std::nullopt;
+  bound.floor = *floor;
+  return bound;
 }
 
 }  // namespace
@@ -68,7 +88,7 @@ Certificate polynomial_bounds(Question& question) {
         const std::optional<Bound> bound = best_bound(lattice, closed, candidate.conduct, 1, margin);
         if (!bound || (upper && upper->level <= bound->level)) continue;
         keep("upper", *(upper = bound));
-        certificate.constants["upper floor"] = 0;
+        certificate.constants["upper floor"] = bound->floor;
         if (candidate.inner) certificate.best_policy = candidate.inner->to_json().dump();
       } catch (const Rejected&) {
         continue;

@@ -14,17 +14,6 @@ namespace {
 
 constexpr std::size_t most_rows = 300'000;
 
-/// The monomials of at most a degree in some variables, in order of degree.
-std::vector<Monomial> monomials(const std::vector<int>& variables, int degree) {
-  std::vector<Monomial> all(1);
-  for (std::size_t k = 0; k < all.size() && all[k].degree() < degree; ++k) {
-    for (const int variable : variables) {
-      if (all[k].degree() == 0 || variable <= all[k][0]) all.push_back(all[k] * Monomial(variable));
-    }
-  }
-  return all;
-}
-
 /// The first convergent of the continued fraction that is within 1e-11 of x, relatively.
 Rational simple_fraction(double x) {
   if (std::abs(x) < 1e-12) return 0;
@@ -63,7 +52,7 @@ Program::Function Program::function(const Shape& shape) {
   for (int i = 0; i < model.state_size(); ++i) {
     if (is_long(model.state[i])) variables.push_back(i);
   }
-  const auto fresh = [&] { return number(0, shape.nonnegative ? 0 : -infinity); };
+  const auto fresh = [&](bool is_free) { return number(0, shape.nonnegative && !is_free ? 0 : -infinity); };
   std::map<std::pair<Monomial, unsigned>, int> shared;
   Function f;
   for (const auto& [piece, position] : lattice_.domain().pieces) {
@@ -87,10 +76,10 @@ Program::Function Program::function(const Shape& shape) {
         keeps_sign &= power % 2 == 0 || range.min >= 0 || range.max <= 0;
       }
       if (monomial.degree() < shape.degree) {
-        if (!vanishes) terms.emplace_back(fresh(), std::move(product));
+        if (!vanishes) terms.emplace_back(fresh(shape.free_below_top), std::move(product));
       } else if (shape.signed_top || keeps_sign) {
         const auto [entry, added] = shared.try_emplace({monomial, shape.signed_top ? signs : 0});
-        if (added) entry->second = fresh();
+        if (added) entry->second = fresh(false);
         terms.emplace_back(entry->second, std::move(product));
       }
     }

@@ -17,8 +17,9 @@ class Program {
   using Function = std::vector<std::vector<std::pair<int, Polynomial>>>;
   struct Shape {
     int degree = 2;
-    bool nonnegative = false;  // coefficient by coefficient, counting from the corner of each piece
-    bool signed_top = true;    // whether its top degree may depend on signs; otherwise all pieces share it
+    bool nonnegative = false;     // coefficient by coefficient, counting from the corner of each piece
+    bool signed_top = true;       // whether its top degree may depend on signs; otherwise all pieces share it
+    bool free_below_top = false;  // whether `nonnegative` holds for the top degree alone
   };
 
   /// A Condition, with unknown terms added to its left side.

@@ -38,13 +38,19 @@ class DriftSearch {
       box.push_back(variable.range.is_bounded() ? variable.range : Range{-reach, reach});
     Rational best = huge;
     failing_.clear();
-    for_each_fall(box, [&](const Region& cell, const Orthant& orthant, const Fall& at) {
+    for_each_fall(box, [&](const Region& cell, const Orthant& orthant, const Fall& at) -> std::optional<Test> {
+      // A curved drift is judged apart where a variable is large and where it is not.
+      for (int i = 0; reach > 0 && at.fall.degree() > at.total.degree() + 1 && i < std::ssize(box); ++i) {
+        const Range& range = cell.box()[i];
+        if (range.min <= reach && !range.has_max()) return Test::at_least(i, reach + 1);
+        if (range.max >= -reach && !range.has_min()) return Test::at_least(i, -reach);
+      }
       const auto solution =
           solve_cell(orthant, at.fall, {{-at.norm * at.total, 0, huge, 1}, {at.total, 0, huge * huge, 0}});
       const Rational epsilon = solution ? solution->amounts[0] : 0;
       best = std::min(best, epsilon);
       if (epsilon.is_zero()) failing_.emplace_back(cell, at);
-      return std::optional<Test>();
+      return std::nullopt;
     });
     return best;
   }

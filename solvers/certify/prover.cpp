@@ -29,17 +29,22 @@ void loosen(Estimate& bounds) {
 
 }  // namespace
 
+std::vector<Monomial> monomials(const std::vector<int>& variables, int degree) {
+  std::vector<Monomial> all(1);
+  for (std::size_t k = 0; k < all.size() && all[k].degree() < degree; ++k) {
+    for (const int variable : variables) {
+      if (all[k].degree() == 0 || variable <= all[k][0]) all.push_back(all[k] * Monomial(variable));
+    }
+  }
+  return all;
+}
+
 std::vector<Product> products(const Orthant& orthant, int degree, std::vector<int> variables) {
   for (const Polynomial& constraint : orthant.constraints())
     std::ranges::copy(Formula(constraint).variables(), std::back_inserter(variables));
   std::ranges::sort(variables);
   variables.erase(std::unique(variables.begin(), variables.end()), variables.end());
-  std::vector<Monomial> factors(1);
-  for (std::size_t k = 0; k < factors.size() && factors[k].degree() < degree - 1; ++k) {
-    for (const int variable : variables) {
-      if (factors[k].degree() == 0 || variable <= factors[k][0]) factors.push_back(factors[k] * Monomial(variable));
-    }
-  }
+  const std::vector<Monomial> factors = monomials(variables, degree - 1);
   std::vector<Product> result;
   for (std::size_t k = 0; k < orthant.constraints().size(); ++k) {
     for (const Monomial factor : factors)

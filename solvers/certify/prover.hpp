@@ -4,6 +4,9 @@
 
 namespace foster {
 
+/// The monomials of at most a degree in some variables, in order of degree.
+std::vector<Monomial> monomials(const std::vector<int>& variables, int degree);
+
 /// A multiple of a constraint of an orthant, which a proof may subtract any nonnegative amount of.
 struct Product {
   std::size_t constraint = 0;

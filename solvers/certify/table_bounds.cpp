@@ -77,7 +77,8 @@ class Search {
     }
     if (last || is_done()) return false;
     const bool settled =
-        !ladder_.short_of_landmarks && ladder_.result.cost.relative_error() <= std::max(options_.tolerance, 1e-6);
+        !ladder_.short_of_landmarks &&
+        ((promising && best_) || ladder_.result.cost.relative_error() <= std::max(options_.tolerance, 1e-6));
     idle_ = narrowed || !settled ? 0 : idle_ + 1;
     if (idle_ >= patience || (ladder_.keeps_rising() && now->stencil.size() > 3'000'000)) return false;
     box = ladder_.next_box(target, family_ == nullptr || !covers_policy || (promising && !narrowed));

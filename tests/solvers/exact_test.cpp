@@ -202,14 +202,13 @@ TEST(Solve, LeavesACheapStateForAnInfiniteClassThatIsCheaperOnAverage) {
     event = [{ when = "go and not gone", rate = 1, do = "gone = 1", cost = 1e6 },
              { rate = "0.8 * gone", do = "x += 1" }, { when = "x > 0", rate = 1, do = "x -= 1" }])");
   EXPECT_TRUE(has_cost(solved(model), 4));
-  EXPECT_TRUE(has_cost(solved(parse_model(model.source, {"rent=3.9"})), 3.9));
+  EXPECT_TRUE(has_cost(solved(parse_model(model.source, {"rent=3.9"}), {}, {}, 2), 3.9));
 }
 
 TEST(Solve, GivesNoValueWhenARareClassDiverges) {
   const Model model = discrete(R"(cost = "x"
     state = { x = { min = 0 }, s = { min = 0, max = 2 } }
-    event = [{ when = "s == 0",
-               outcomes = [{ probability = 1e-9, do = "s = 1" }, { probability = 0.5, do = "s = 2" }] },
+    event = [{ when = "s == 0", probability = 1e-9, do = "s = 1" }, { when = "s == 0", probability = 0.5, do = "s = 2" },
              { when = "s == 1", do = "x += 1" }])");
   EXPECT_FALSE(solved(model, {}, {}, 1).cost.value);
 }

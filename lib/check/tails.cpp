@@ -28,7 +28,8 @@ Size size_of(const Piecewise& f) {
 double coefficient_sum(const Polynomial& p) {
   Rational sum = p.constant().abs();
   for (const Polynomial::Term& term : p.terms()) sum += term.coefficient.abs();
-  return Interval(sum).upper;
+  // The errors are products of this, and must not underflow.
+  return sum.is_zero() ? 0 : std::max(Interval(sum).upper, 1e-100);
 }
 
 Polynomial Tails::Error::on(const Model& model, Probe& probe) const {

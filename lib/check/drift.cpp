@@ -65,6 +65,7 @@ Conclusion conclude_no_drift(Argument& argument) {
   Lattice::Drifts known;
   bool found = false;
   for (const Mixture& mixture : argument.mixer.mixtures(probe, conduct)) {
+    require(mixture.attainable, "the observations leave too many choices for a witness against all policies");
     // Minus the drift is fall / total, which grows without bound only if `fall` has the higher degree and rises.
     const Polynomial fall = along(lattice.left_side(condition, known, probe, 0, mixture));
     found |= fall.degree() <= along(mixture.total).degree() || fall.terms().back().coefficient.sign() < 0;

@@ -21,7 +21,7 @@ void add_part(Mixture& mixture, const Move* move, const Polynomial& weight) {
 /// a_share a + b_share b, over a common denominator.
 Mixture sum(const Polynomial& a_share, const Mixture& a, const Polynomial& b_share, const Mixture& b) {
   const bool same_total = a.total == b.total;
-  Mixture result{.total = same_total ? a.total : a.total * b.total};
+  Mixture result{.total = same_total ? a.total : a.total * b.total, .attainable = a.attainable && b.attainable};
   const Polynomial a_factor = same_total ? a_share : a_share * b.total;
   const Polynomial b_factor = same_total ? b_share : b_share * a.total;
   for (const auto& [move, weight] : a.parts) result.parts.push_back({move, a_factor * weight});
@@ -109,6 +109,7 @@ std::vector<Mixture> Mixer::every_choice(Probe& probe) {
   if (combinations > most_combinations) {
     std::vector<Mixture> result(distinct.size());
     std::ranges::transform(distinct, result.begin(), only);
+    for (Mixture& mixture : result) mixture.attainable = false;
     return result;
   }
   std::vector<Mixture> result(1);

@@ -15,6 +15,7 @@ struct Mixture {
   };
   std::vector<Part> parts;
   Polynomial total{1};
+  bool attainable = true;  // false if it only encloses what policies do, as though they could pick the observation
 };
 
 /// A model's moves, as a policy mixes them.

@@ -9,6 +9,9 @@
 namespace foster {
 namespace {
 
+/// More than a score can lose when its coefficients underflow.
+constexpr double underflow = 1e-150;
+
 /// The scale of the rounding error in a formula's value, in units of the last place.
 double term_size(const Formula& formula, std::span<const Int> point) {
   if (!formula.is_polynomial()) return std::numeric_limits<double>::infinity();
@@ -52,7 +55,7 @@ int Rule::least(std::span<const Int> situation) {
     if (!next.allowed) continue;
     const double value = next.value.at(situation);
     if (best >= 0) {
-      const double doubt = 1e-13 * (term_size(next.value, situation) + term_size(*best_formula, situation));
+      const double doubt = 1e-13 * (term_size(next.value, situation) + term_size(*best_formula, situation)) + underflow;
       if (value > best_value + doubt) continue;
       const bool near_tie = !(value < best_value - doubt);
       if (near_tie &&
@@ -83,6 +86,7 @@ void Rule::probabilities(std::span<const Int> situation, std::span<double> out) 
   }
   if (!any_allowed) throw Fault::no_action(model_);
   if (total == 0) throw Fault::no_weight(written_->score);
+  if (total < 1e-300) throw Fault(written_->score.place, "this weight is too small to hold");
   if (!std::isfinite(total)) throw Fault(written_->score.place, "this weight is too large to hold");
   for (double& probability : out) probability /= total;
 }

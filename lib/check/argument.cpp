@@ -12,7 +12,9 @@ namespace {
 
 PolicyPtr read_policy(const Model& model, const std::string& text) {
   try {
-    return policy_from_json(model, nlohmann::json::parse(text));
+    const nlohmann::json json = nlohmann::json::parse(text);
+    require(json.at("kind") == "rule" || !json.contains("name"), "a policy that is not a rule bears a name");
+    return policy_from_json(model, json);
   } catch (const nlohmann::json::exception& error) {
     throw Rejected(fmt::format("a policy is malformed: {}", error.what()));
   }

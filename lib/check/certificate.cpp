@@ -178,8 +178,10 @@ Certificate read_certificate(const Source& source) try {
                                       if_present<Rational>(claim.at("constant")),
                                       claim.at("drift refuted")}};
   std::ranges::transform(claim.at("at"), std::back_inserter(certificate.claimed.at), bounds_from);
-  if (!file.at("states").is_null()) certificate.space = space_from_json(file.at("states"));
-  require(!file.at("states").is_null() == (certificate.space != nullptr), "its states are malformed");
+  if (!file.at("states").is_null()) {
+    certificate.space = space_from_json(file.at("states"));
+    require(certificate.space != nullptr, "its states are malformed");
+  }
   return certificate;
 } catch (const json::parse_error& error) {
   throw InputError("{} is not a certificate, or is cut short: {}", source.name, error.what());

@@ -16,15 +16,18 @@ bool implies(const Estimate& proved, const Estimate& claimed) {
 }  // namespace
 
 Conclusion conclude(const Certificate& certificate, const Budget& budget, ProofSource proofs) try {
+  using enum Certificate::Theorem;
+  require(certificate.lyapunov.empty() || certificate.theorem == drift || certificate.theorem == no_drift,
+          "it names a Lyapunov function, but its theorem is not about one");
   Argument argument(certificate, budget, std::move(proofs));
   switch (certificate.theorem) {
-    case Certificate::Theorem::bounds:
+    case bounds:
       return conclude_bounds(argument);
-    case Certificate::Theorem::polynomial_bounds:
+    case polynomial_bounds:
       return conclude_polynomial_bounds(argument);
-    case Certificate::Theorem::unstable:
+    case unstable:
       return conclude_unstable(argument);
-    case Certificate::Theorem::drift:
+    case drift:
       return conclude_drift(argument);
     default:
       return conclude_no_drift(argument);

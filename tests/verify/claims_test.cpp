@@ -34,12 +34,35 @@ MeasuredCost estimated(double value, double error) { return {Status::estimated, 
 TEST(DriftClaim, IsProvedOnlyByACertificateThatHolds) {
   DriftEvidence evidence = measure(measure_drift, "mm1");
   EXPECT_NEAR(evidence.drift.epsilon.value(), 2 * (1 - 0.9), 1e-3);
+  EXPECT_EQ(decide(evidence).verdict, Verdict::proved);
   evidence.drift.status = DriftResult::Status::estimated;
   EXPECT_EQ(decide(evidence).verdict, Verdict::supported);
   evidence.drift.status = DriftResult::Status::certified;
-  EXPECT_EQ(decide(evidence).verdict, Verdict::proved);
   *evidence.drift.epsilon *= 1.1;
   EXPECT_EQ(decide(evidence).verdict, Verdict::inconclusive);
+}
+
+TEST(DriftClaim, AlsoBoundsEveryPolicyUnderAbandonment) {
+  const Finding finding = decide(measure(measure_drift, "abandonment"));
+  EXPECT_EQ(finding.verdict, Verdict::proved);
+  EXPECT_THAT(finding.figures, testing::Contains(testing::Field(&Figure::name, HasSubstr("under any policy"))));
+}
+
+TEST(DriftClaim, DoesNotApplyToAnOverloadedQueue) {
+  const Finding finding = decide(measure(measure_drift, "mm1", {"arrival=2"}));
+  EXPECT_EQ(finding.verdict, Verdict::inconclusive);
+  EXPECT_THAT(finding.summary, HasSubstr("cannot be stabilised"));
+}
+
+TEST(DriftClaim, IsRefutedWhenAFailingLinkIsPartOfTheState) {
+  const Model model = parse_model({"flagged.toml", R"(
+    time = "discrete"
+    cost = "q"
+    state = { q = { min = 0 }, up = { min = 0, max = 1 } }
+    event = [{ when = "up and q > 0", do = "q -= 1" },
+             { probability = 0.2, do = "q += 1" },
+             { draw = "d ~ [0.5, 0.5]", do = "up = d" }])"});
+  EXPECT_EQ(decide(measure_drift(Trial{model, {}, Budget()})).verdict, Verdict::refuted);
 }
 
 TEST(DriftClaim, IsPlottedWithoutABox) {
@@ -50,13 +73,14 @@ TEST(DriftClaim, IsPlottedWithoutABox) {
 
 TEST(DriftClaim, IsRefutedOnlyByAProvedRayOnAStabilisableModel) {
   const DriftEvidence evidence{.drift = {.status = DriftResult::Status::refuted, .witness = {{{0}, {1}, 0.1}}},
-                               .optimum = estimated(3, 1e-3),
+                               .optimum = certified(3, 3.001),
                                .finite_cost_means_stable = true};
   EXPECT_EQ(decide(evidence).verdict, Verdict::refuted);
-  std::vector broken(3, evidence);
+  std::vector broken(4, evidence);
   broken[0].drift.status = DriftResult::Status::inconclusive;
   broken[1].optimum = {Status::unstable};
   broken[2].finite_cost_means_stable = false;
+  broken[3].optimum = estimated(3, 1e-3);
   for (const DriftEvidence& each : broken) EXPECT_EQ(decide(each).verdict, Verdict::inconclusive);
 }
 
@@ -102,7 +126,7 @@ TEST(BoundedGrowthClaim, ComparesEachIntervalWithB) {
 
 TEST(GapClaim, MatchesTheReferenceCosts) {
   const Finding finding = decide(measure(measure_gap, "two-queue", {"link=[1,1]"}));
-  EXPECT_THAT(finding.verdict, testing::AnyOf(Verdict::supported, Verdict::proved));
+  EXPECT_EQ(finding.verdict, Verdict::proved);
   EXPECT_THAT(finding.summary, HasSubstr("9.4%"));  // 2.9798 against 2.7229
 }
 
@@ -114,6 +138,7 @@ TEST(GapClaim, NeedsTwoCertificatesToProveOrRefute) {
   EXPECT_EQ(verdict(best, certified(11, 11.001)), Verdict::proved);
   EXPECT_EQ(verdict(best, estimated(11, 0.001)), Verdict::supported);
   EXPECT_EQ(verdict(best, certified(10, 11)), Verdict::inconclusive);
+  EXPECT_THAT(decide(GapEvidence{best, certified(10, 11)}).summary, HasSubstr("does not decide"));
   EXPECT_EQ(verdict(best, best), Verdict::refuted);
   EXPECT_EQ(verdict(best, estimated(10, 0.001)), Verdict::inconclusive);
   EXPECT_EQ(verdict(best, {Status::unstable}), Verdict::proved);

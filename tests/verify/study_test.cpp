@@ -52,6 +52,11 @@ TEST(Study, TheQuickOneExpectsAVerdictOnEveryClaim) {
   }
 }
 
+TEST(Study, TheQuickOneExpectsProofsWhereCertificatesApply) {
+  for (const Job& job : load_study("", {"npg.drift", "stop.maxweight-gap"}).jobs)
+    EXPECT_EQ(job.expected, Verdict::proved) << job.command();
+}
+
 TEST(Study, IsToldFromAModelAndFindsModelsBesideIt) {
   const std::filesystem::path folder = std::filesystem::path(testing::TempDir()) / "foster study test";
   write_file(folder / "fork.toml", read_file(FOSTER_TEST_DATA "/traps/fork.toml"));

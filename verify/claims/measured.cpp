@@ -12,8 +12,8 @@ double MeasuredCost::upper() const { return status == Status::certified ? *cost.
 
 std::string MeasuredCost::text() const {
   if (status == Status::unstable) return "infinite (proved)";
-  if (!is_finite()) return "unknown";
   if (status == Status::certified) return format_bounds(lower(), upper()) + " (certified)";
+  if (!is_finite()) return cost.upper ? "finite (proved)" : "unknown";
   return format_known(*cost.value, cost.error) + " (estimated)";
 }
 

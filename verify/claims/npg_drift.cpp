@@ -28,11 +28,21 @@ double rounded_up(double value) {
   return std::ceil(value / unit - 1e-6) * unit;
 }
 
+std::string epsilon_text(const DriftResult& drift) { return fmt::format("{:.4g}", -rounded_up(-*drift.epsilon)); }
+std::string constant_text(const DriftResult& drift) { return fmt::format("{:.4g}", rounded_up(*drift.constant)); }
+std::string bound_text(const DriftResult& drift) {
+  return fmt::format("-{} |x|_1 + {}", epsilon_text(drift), constant_text(drift));
+}
+
 Plot drift_plot(const DriftEvidence& evidence) {
   constexpr std::size_t most_points = 400;
   Plot plot{"The drift of |x|^2 under MaxWeight, at the worst state of each norm.", "|x|_1", "drift"};
   Series worst{"worst state"};
-  for (std::size_t n = 0; n < evidence.worst.size(); n += 1 + evidence.worst.size() / most_points) {
+  // Far out, a bound that holds and the drift would be drawn as one line.
+  std::size_t shown = evidence.worst.size();
+  if (const DriftResult& drift = evidence.drift; drift.status == DriftStatus::certified)
+    shown = std::size_t(std::min(double(shown), 40 + 2 * std::abs(*drift.constant) / *drift.epsilon));
+  for (std::size_t n = 0; n < shown; n += 1 + shown / most_points) {
     worst.x.push_back(double(n));
     worst.y.push_back(evidence.worst[n]);
   }
@@ -47,27 +57,29 @@ Plot drift_plot(const DriftEvidence& evidence) {
 
 void judge_constants(const DriftEvidence& evidence, Finding& finding) {
   const DriftResult& drift = evidence.drift;
-  const std::string epsilon = fmt::format("{:.4g}", -rounded_up(-*drift.epsilon));
-  const std::string constant = fmt::format("{:.4g}", rounded_up(*drift.constant));
-  finding.figures = {{"epsilon", epsilon}, {"c", constant}};
+  finding.figures = {{"epsilon", epsilon_text(drift)}, {"c", constant_text(drift)}};
   double slack = std::numeric_limits<double>::infinity();
   for (std::size_t n = 0; n < evidence.worst.size(); ++n)
     slack = std::min(slack, bound_at(drift, double(n)) - evidence.worst[n]);
   const double rounding = 1e-9 * (1 + std::pow(double(evidence.worst.size()), 2));
-  if (std::isfinite(slack)) finding.figures.push_back({"least slack, bound less drift", format_known(slack, 1e-3)});
+  if (std::isfinite(slack)) finding.figures.push_back({"least slack (bound minus drift)", format_known(slack, 1e-3)});
   if (slack < -rounding) {
     finding.summary = "The constants that were found fail at a state of the box, so they cannot be trusted.";
     return;
   }
   const bool certified = drift.status == DriftStatus::certified;
   finding.verdict = certified ? Verdict::proved : Verdict::supported;
-  finding.summary = fmt::format("The drift is at most -{} |x|_1 + {} in every state {}.", epsilon, constant,
-                                certified ? "reached" : "checked");
+  finding.summary = fmt::format("MaxWeight's drift is at most {} in every state {}.", bound_text(drift),
+                                certified ? "it reaches" : "checked");
+  if (const DriftResult& any = evidence.of_any_policy; has_constants(any)) {
+    finding.figures.push_back(
+        {"beyond the claim: under any policy", fmt::format("{} ({})", bound_text(any), to_string(any.status))});
+  }
 }
 
 void judge_failure(const DriftEvidence& evidence, Finding& finding) {
   const MeasuredCost& optimum = evidence.optimum;
-  const bool stabilisable = optimum.is_finite() && evidence.finite_cost_means_stable;
+  const bool stabilisable = optimum.cost.upper.has_value() && evidence.finite_cost_means_stable;
   finding.figures = {{"optimal cost", optimum.text()}};
   if (evidence.drift.witness) finding.figures.push_back({"witness", evidence.witness});
   if (optimum.status == Status::unstable) {
@@ -75,7 +87,7 @@ void judge_failure(const DriftEvidence& evidence, Finding& finding) {
   } else if (!evidence.drift.witness) {
     finding.summary = fmt::format("No constants were found: {}.", evidence.drift.note);
   } else if (!stabilisable) {
-    finding.summary = "MaxWeight's drift does not fall, but the model is not known to be stabilisable.";
+    finding.summary = "MaxWeight's drift does not fall, but the model is not proved to be stabilisable.";
   } else if (evidence.drift.status == DriftStatus::refuted) {
     finding.verdict = Verdict::refuted;
     finding.summary =
@@ -95,7 +107,7 @@ extern const Claim npg_drift{
     "-epsilon |x|_1 + c for some epsilon > 0.",
     "Proved by a certificate for every state that MaxWeight reaches, and supported by constants that hold on a box. "
     "Refuted by a proved ray along which the drift does not fall, if the cost grows with |x| and its optimum is "
-    "finite.",
+    "proved finite.",
     {"seconds"},
     [](const Trial& trial) { return decide(measure_drift(trial)); }};
 
@@ -108,6 +120,10 @@ DriftEvidence measure_drift(const Trial& trial) {
     evidence.worst = drift_profile(model, maxweight, {}, trial.solver_budget()).worst;
   } catch (const OutOfBudget&) {
     evidence.worst.clear();  // a certificate needs no box
+  }
+  if (evidence.drift.status == DriftStatus::certified && model.action_count() > 1 &&
+      !survey_model(model, trial.solver_budget()).bounded_moves) {
+    evidence.of_any_policy = check_drift(model, {}, {}, trial.solver_budget());
   }
   if (const auto& witness = evidence.drift.witness) {
     evidence.witness =
@@ -124,6 +140,10 @@ Finding decide(const DriftEvidence& evidence) {
   has_constants(evidence.drift) ? judge_constants(evidence, finding) : judge_failure(evidence, finding);
   if (evidence.drift.status == DriftStatus::certified) {
     finding.scope = "Every state that MaxWeight reaches, with no truncation.";
+    if (!evidence.worst.empty())
+      finding.scope += fmt::format(" The slack is from a second check, out to |x|_1 = {}.", evidence.worst.size() - 1);
+  } else if (evidence.drift.status == DriftStatus::refuted) {
+    finding.scope = "The whole ray, with no truncation. MaxWeight is proved to reach each of its states.";
   } else if (!evidence.worst.empty()) {
     finding.scope = fmt::format(
         "The states that MaxWeight reaches, out to |x|_1 = {}.{}", evidence.worst.size() - 1,

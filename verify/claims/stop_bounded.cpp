@@ -20,7 +20,8 @@ extern const Claim stop_bounded{
     "stop.bounded",
     "If no step changes the cost by more than B in mean absolute value, then under every policy, stable or not, the "
     "long-run growth J^S of the cost is at most B.",
-    "B is worked out from the model's moves, before any run. Each built-in policy and each of the model file is then "
+    "B is worked out from the model's moves, before any run. The built-in policies and those of the model file are "
+    "then "
     "simulated. Supported if every 99% interval for J^S lies at or below B, and refuted if one lies above it.",
     {"seconds", "steps", "seed"},
     [](const Trial& trial) { return decide(measure_bounded_growth(trial)); }};

@@ -12,10 +12,15 @@ namespace {
 /// Ten times the solvers' tolerance, and like it relative to max(1, |cost|).
 constexpr double margin = 1e-3;
 
+std::string basis(const MeasuredCost& cost) {
+  if (cost.status == Status::certified || cost.status == Status::unstable)
+    return "a certificate for the untruncated model";
+  return cost.box.empty() ? "no box was solved" : "boxes up to " + cost.box;
+}
+
 void add_cost(const char* label, const MeasuredCost& cost, Finding& finding) {
   finding.figures.push_back({fmt::format("cost of {}", label), cost.text()});
-  finding.scope += fmt::format("{}For {}, {}.", finding.scope.empty() ? "" : " ", label,
-                               cost.box.empty() ? "no box was solved" : "boxes up to " + cost.box);
+  finding.scope += fmt::format("{}For {}, {}.", finding.scope.empty() ? "" : " ", label, basis(cost));
   Series series = cost.by_box;
   if (series.x.empty() && cost.is_finite()) series = level("", *cost.cost.value, 1, 10);
   series.label = label;
@@ -38,15 +43,21 @@ void judge_finite_gap(const MeasuredCost& optimum, const MeasuredCost& maxweight
     gap = format_known((low + high) / 2, std::max((high - low) / 2, 0.1)) + "%";
     finding.figures.push_back({"gap over the optimum", format_bounds(low, high) + "%"});
   }
-  finding.summary = least > needed ? fmt::format("MaxWeight costs {} more than the optimum.", gap)
-                                   : fmt::format("MaxWeight is optimal, or nearly: the gap is {}.", gap);
+  if (least > needed) {
+    finding.summary = fmt::format("MaxWeight costs {} more than the optimum.", gap);
+  } else if (most <= needed) {
+    finding.summary = fmt::format("MaxWeight is optimal, or nearly: the gap is {}.", gap);
+  } else {
+    finding.summary = fmt::format("The gap lies from {}, which does not decide.", format_bounds(least, most));
+  }
 }
 
 }  // namespace
 
 extern const Claim stop_maxweight_gap{
     "stop.maxweight-gap",
-    "MaxWeight, the baseline that STOP is compared with, is not optimal. The paper leaves the size of the gap open.",
+    "MaxWeight, the baseline that STOP is compared with, costs measurably more than the optimum. The paper leaves the "
+    "size of the gap open.",
     "The gap counts if it exceeds 0.001 max(1, |optimum|). Proved if certified bounds on both costs show that, or if "
     "the optimum is certified and MaxWeight is proved unstable; supported if estimates show it beyond their errors. "
     "Refuted if certified bounds exclude it.",
@@ -66,6 +77,8 @@ Finding decide(const GapEvidence& evidence) {
   Finding finding{.plots = {{"The cost of the truncated model as its box grows.", "states", "cost", true}}};
   add_cost("the optimum", optimum, finding);
   if (optimum.is_finite()) add_cost("MaxWeight", maxweight, finding);
+  if (optimum.status == Status::certified && maxweight.status == Status::certified)
+    finding.scope = "Both costs are certified for the untruncated model.";
   if (finding.plots.front().series.empty()) finding.plots.clear();
 
   if (optimum.status == Status::unstable) {

@@ -80,7 +80,7 @@ bool is_study(const Source& source) {
 Study study_of_subject(const std::string& subject, const std::vector<std::string>& model_settings) {
   std::optional<Source> source;
   std::error_code ignored;
-  if (subject.empty()) source = {"quick", std::string(built_in_studies().front().text)};
+  if (subject.empty() || subject == "quick") source = {"quick", std::string(built_in_studies().front().text)};
   if (std::filesystem::is_regular_file(subject, ignored)) source = {subject, read_file(subject)};
   if (source && is_study(*source)) {
     if (model_settings.empty()) return parse_study(*source);

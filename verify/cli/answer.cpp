@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "lib/base/files.hpp"
 #include "lib/base/format.hpp"
 #include "lib/check/certificate.hpp"
@@ -86,6 +88,11 @@ ExitCode Answer::finish(ExitCode code) {
   if (saves()) {
     save("result.json", json);
     line("saved", fmt::format("{} in {}", fmt::join(saved_, ", "), folder_.string()));
+    std::vector<std::string> older;
+    for (const char* name : {"certificate", "policy.json", "states.csv", "actions.csv"}) {
+      if (std::ranges::count(saved_, name) == 0 && std::filesystem::exists(folder_ / name)) older.emplace_back(name);
+    }
+    if (!older.empty()) line("left there", fmt::format("{}, from an earlier run", fmt::join(older, ", ")));
   }
   clear_progress();
   fmt::print("{}", as_json_ ? json : aligned(lines_));

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <filesystem>
 #include <sstream>
 
 #include "lib/model/load.hpp"
@@ -36,6 +37,13 @@ double read_bytes(const std::string& text) {
     throw InputError("--max-memory takes a size of 1M or more, such as 500M or 4G, not '{}'", text);
   }
   return bytes;
+}
+
+/// A path to the folder of an earlier --out stands for the policy in it. A bare word stays the name of a rule.
+std::string policy_name(const std::string& text) {
+  std::error_code ignored;
+  const bool is_folder = text.find('/') != std::string::npos && std::filesystem::is_directory(text, ignored);
+  return is_folder ? (std::filesystem::path(text) / "policy.json").string() : text;
 }
 
 }  // namespace
@@ -73,7 +81,7 @@ Model Arguments::model() const { return load_model(subject, all("--set")); }
 
 PolicyChoice Arguments::policy(const std::string& option, const std::string& absent) const {
   if (has("--fallback") && !has("--threshold")) throw InputError("--fallback needs --threshold");
-  return {text(option, absent), positive("--threshold"), text("--fallback", "maxweight")};
+  return {policy_name(text(option, absent)), positive("--threshold"), policy_name(text("--fallback", "maxweight"))};
 }
 
 Budget Arguments::budget(double default_seconds) const {

@@ -37,6 +37,8 @@ void report_claim(Answer& answer, const Certificate& certificate) {
   }
   if (certificate.lyapunov.empty()) return;
   answer.say("lyapunov", certificate.lyapunov);
+  answer["epsilon"] = claim.epsilon ? Json(claim.epsilon->to_double()) : Json();
+  answer["constant"] = claim.constant ? Json(claim.constant->to_double()) : Json();
   answer.line("drift", claim.epsilon ? drift_text(claim.epsilon->to_double(), claim.constant->to_double())
                                      : "does not fall along a reachable ray");
 }

@@ -8,6 +8,7 @@
 #include "solvers/learn/grade.hpp"
 #include "solvers/learn/npg.hpp"
 #include "solvers/learn/ppo.hpp"
+#include "solvers/solve.hpp"
 #include "verify/cli/answer.hpp"
 #include "verify/cli/commands.hpp"
 
@@ -28,6 +29,16 @@ void refuse(const Arguments& arguments, std::initializer_list<std::string> optio
   }
 }
 
+/// Without this, NPG would grow its box in search of a finite cost until the memory ran out.
+void require_stable_start(const Model& model, const NpgOptions& options, const Budget& budget) {
+  if (options.initial.threshold || options.initial.name != "uniform" || !options.box.empty()) return;
+  Budget brief = budget;
+  brief.max_seconds = std::min(budget.max_seconds, budget.seconds() + 1);
+  if (solve(model, choose_problem(model, options.initial), {.tolerance = 0.1}, brief).status == Status::unstable) {
+    throw InputError("NPG starts from the uniform policy, whose cost here is infinite; try --threshold 0.1");
+  }
+}
+
 int run_npg(const Arguments& arguments, const Model& model, Answer& answer, const Budget& budget) {
   refuse(arguments,
          {"--steps", "--potential", "--transform", "--warmup", "--beta", "--rollout", "--minibatch", "--gae"});
@@ -37,6 +48,7 @@ int run_npg(const Arguments& arguments, const Model& model, Answer& answer, cons
                      .box = arguments.counts("--box")};
   options.iterations = int(arguments.count("--iterations", 1, 100'000'000).value_or(options.iterations));
 
+  require_stable_start(model, options, budget);
   const NpgResult result = learn_npg(model, options, budget);
 
   const auto known = [](double cost) { return format_known(cost, 1e-6 * std::max(1.0, std::abs(cost))); };
@@ -78,6 +90,14 @@ PpoOptions ppo_options(const Arguments& arguments, bool stop) {
   return options;
 }
 
+std::string grade_text(const Grade& grade) {
+  if (!grade.cost.value) return "none: the last policy diverges in simulation";
+  if (!grade.exact) return sampled_text(grade.cost);
+  const std::string basis =
+      grade.cost.lower && grade.cost.upper ? "proved: " + proved_text(grade.cost) : "if it behaves beyond the box";
+  return fmt::format("{}  (of the last policy, {})", format_known(*grade.cost.value, grade.error), basis);
+}
+
 int run_ppo(const Arguments& arguments, const Model& model, Answer& answer, const Budget& budget, bool stop) {
   const PpoOptions options = ppo_options(arguments, stop);
   ModelEnvironment environment(model, options.seed);
@@ -89,10 +109,7 @@ int run_ppo(const Arguments& arguments, const Model& model, Answer& answer, cons
   const Grade grade = grade_policy(model, policy, options.seed, budget);
   answer["cost"] = to_json(grade.cost);
   answer["graded_by"] = grade.exact ? "evaluate" : "simulate";
-  answer.line("cost", !grade.cost.value ? "none: the last policy diverges in simulation"
-                      : grade.exact     ? format_known(*grade.cost.value, grade.error) +
-                                          "  (of the last policy, if it behaves beyond the box)"
-                                    : sampled_text(grade.cost));
+  answer.line("cost", grade_text(grade));
   const std::vector<double> online = result.cost.profile(10);
   answer["online"] = online;
   answer.line("online", fmt::format("{:.4g}  (the mean cost in each tenth)", fmt::join(online, " ")));

@@ -1,4 +1,5 @@
 // The command line: its grammar and its help. The commands themselves are in the files beside this one.
+#include <fmt/format.h>
 #include <omp.h>
 
 #include <CLI/CLI.hpp>
@@ -44,7 +45,8 @@ const Options box{{"--box", "N,...", "Fix the truncation: a side for each unboun
 const Options exact = Options{{"--tol", "T", "Relative tolerance (default: 1e-4)"},
                               {"--at", "STATE", "Also give the relative value here, as in \"q=[40,20]\"; repeatable"}} +
                       box + threshold;
-const Options sampling{{"--steps", "N", "Slots or jumps to run, such as 5e6"}, {"--seed", "S", "Seed (default: 1)"}};
+const Options sampling{{"--steps", "N", "Slots or jumps to run (default: 1e6 for simulate, 4e6 for learn)"},
+                       {"--seed", "S", "Seed (default: 1)"}};
 const Options learning{
     {"--method", "M", "npg, ppo or stop"},
     {"--critic", "C", "npg: exact"},
@@ -81,7 +83,7 @@ const std::vector<Command> commands{
      "Re-check a certificate from the file alone",
      "FILE",
      {},
-     "foster solve two-queue --out best\n  foster check best/certificate",
+     "foster check best/certificate    (after: foster solve two-queue --out best)",
      run_check},
     {"simulate", "Estimate a policy's cost and its growth from one trajectory", "MODEL", policy + sampling + threshold,
      "foster simulate ten-queue --policy greedy --steps 5e6 --seed 1", run_simulate},
@@ -103,17 +105,29 @@ void declare(CLI::App& app, const Command& command, Arguments& arguments) {
   parser->footer("Examples:\n  " + command.examples);
   const bool optional = command.subject.starts_with('[');
   const std::string subject = optional ? command.subject.substr(1, command.subject.size() - 2) : command.subject;
-  parser->add_option(subject, arguments.subject, subject == "FILE" ? "A path" : "A path, or a name from the catalogue")
-      ->type_name("")
-      ->required(!optional);
+  const char* help = subject == "FILE" ? "A certificate, or the folder that holds one"
+                     : subject == "NAME" || subject == "MODEL"
+                         ? "A path, or a name from `foster models`"
+                         : "A model or a study file (default: quick, the built-in study)";
+  parser->add_option(subject, arguments.subject, help)->type_name("")->required(!optional);
   for (const Option& option : command.options + common) {
     const auto keep = [&arguments, name = option.name](const std::string& value) {
+      if (value.empty()) throw InputError("{} needs a value", name);
       arguments.options[name].push_back(value);
     };
     CLI::Option* added = option.value.empty() ? parser->add_flag(option.name)
                                               : parser->add_option(option.name)->type_name(option.value)->take_all();
     added->description(option.help)->each(keep);
   }
+}
+
+/// The commands that take an option.
+std::vector<std::string> owners(std::string_view option) {
+  std::vector<std::string> names;
+  for (const Command& command : commands) {
+    if (std::ranges::count(command.options, option, &Option::name) > 0) names.push_back(command.name);
+  }
+  return names;
 }
 
 /// CLI11 would call a misspelt command or option merely unexpected.
@@ -128,6 +142,8 @@ void check_spelling(std::span<char*> words) {
   for (const std::string_view word : words) {
     const std::string_view name = word.substr(0, word.find('='));
     if (name.starts_with("--") && name != "--" && std::ranges::count(names, name) == 0) {
+      if (const std::vector<std::string> others = owners(name); !others.empty())
+        throw InputError("{} has no option '{}', which belongs to {}", command->name, name, fmt::join(others, ", "));
       throw InputError("{} has no option '{}'{}", command->name, name, suggest(name, names));
     }
   }
@@ -140,11 +156,19 @@ int run(int argc, char** argv) {
   app.require_subcommand(0, 1);
   Arguments arguments;
   for (const Command& command : commands) declare(app, command, arguments);
-  check_spelling({argv, std::size_t(argc)});
+  std::vector<char*> words(argv, argv + argc);
+  std::string help_flag = "--help";
+  if (words.size() > 1 && words[1] == std::string_view("help")) {
+    words.erase(words.begin() + 1);
+    words.push_back(help_flag.data());
+  }
+  check_spelling(words);
   try {
-    app.parse(argc, argv);
+    app.parse(int(words.size()), words.data());
   } catch (const CLI::ParseError& error) {
-    return app.exit(error) == 0 ? 0 : 2;
+    if (error.get_exit_code() == 0) return app.exit(error);
+    const auto chosen = app.get_subcommands();
+    throw InputError("{}; see `foster {}--help`", error.what(), chosen.empty() ? "" : chosen.front()->get_name() + " ");
   }
   if (app.get_subcommands().empty()) {
     fmt::print(stderr, "{}", app.help());

@@ -7,6 +7,10 @@ namespace foster::cli {
 
 int run_models(const Arguments& arguments) {
   const bool as_json = arguments.has("--json");
+  for (const char* option : {"--set", "--out"}) {
+    if (arguments.has(option))
+      fmt::print(stderr, "foster: models prints each file as it is, so {} has no effect\n", option);
+  }
   if (!arguments.subject.empty()) {
     const Model model = arguments.model();
     const Json json{{"name", model.name}, {"description", model.description}, {"text", model.source.text}};

@@ -1,6 +1,7 @@
 #include "verify/cli/terminal.hpp"
 
 #include <fmt/format.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -13,7 +14,11 @@ namespace {
 using Clock = std::chrono::steady_clock;
 using namespace std::chrono_literals;
 
-constexpr std::size_t progress_width = 70;
+/// One column short of the terminal's width, since a line that wraps cannot be erased.
+std::size_t progress_width() {
+  winsize size{};
+  return ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col - 1 : 79;
+}
 
 struct ProgressLine {
   const bool on_terminal = isatty(STDERR_FILENO) != 0;
@@ -32,8 +37,9 @@ void show_progress(std::string_view line) {
   if (now < progress.due) return;
   progress.due = now + 50ms;
   progress.shown = true;
-  fmt::print(stderr, "\r\033[K{:.0f} s  {}", std::chrono::duration<double>(now - progress.start).count(),
-             line.substr(0, progress_width));
+  const std::string text =
+      fmt::format("{:.0f} s  {}", std::chrono::duration<double>(now - progress.start).count(), line);
+  fmt::print(stderr, "\r\033[K{}", text.substr(0, progress_width()));
 }
 
 void clear_progress() {

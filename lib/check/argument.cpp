@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "lib/check/scores.hpp"
 #include "lib/model/limits.hpp"
 #include "lib/model/load.hpp"
 #include "lib/policy/parts.hpp"
@@ -44,6 +45,7 @@ Argument::Argument(const Certificate& given, const Budget& budget, ProofSource s
   require(given.policy.empty() || !given.threshold, "the question names both a policy and a class");
   if (!given.policy.empty()) policy = read_policy(model, given.policy);
   if (given.threshold) threshold.emplace(model, *given.threshold, read_policy(model, given.fallback));
+  if (policy || threshold) require_exact_scores(model, nlohmann::json::parse(policy ? given.policy : given.fallback));
 }
 
 const Rational& Argument::constant(const std::string& name) const { return part(certificate.constants, name); }

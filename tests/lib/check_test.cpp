@@ -445,6 +445,32 @@ TEST(CheckRounding, ScoresThatUnderflowAreComparedExactly) {
   EXPECT_TRUE(interval_holds(conclude(standing_still("minimize = 'if(a, 1 / 10^320, s / 10^330)'")).cost, 1));
 }
 
+/// The two ways to empty the buffer are equally fast, so the first is taken and the cost is 3/5.
+TEST(CheckRounding, ALawDoesNotBreakATie) {
+  for (const char* first : {"first=0", "first=1"}) {
+    const Model model = continuous(R"toml(cost = "x + a"
+      parameters.first = 0
+      state.x = { min = 0, max = 1 }
+      decision.a = { min = 0, max = 1 }
+      event = [{ when = "x == 0", rate = 1, do = "x = 1" },
+               { when = "a == first", rate = 1, draw = "d ~ geometric(1/3)", do = "x = max(x - d, 0)" },
+               { when = "a != first", rate = "2/3", do = "x = 0" }])toml",
+                                   {first});
+    for (const char* policy : {"maxweight", "greedy"}) {
+      const Solution solution = solved(model, {policy});
+      EXPECT_TRUE(solution.status != Status::certified || interval_holds(solution.cost, 0.6)) << first << policy;
+    }
+  }
+}
+
+TEST(CheckRounding, ScoresThatNeedOnlyTheMeanOfADrawAreExact) {
+  const Model model = discrete(R"toml(cost = "x"
+    state.x = { min = 0 }
+    decision.on = { min = 0, max = 1 }
+    event = [{ draw = "d ~ poisson(0.5)", do = "x = max(x - on, 0) + d" }])toml");
+  for (const char* policy : {"maxweight", "greedy"}) EXPECT_TRUE(is_certified(solved(model, {policy}), 0.75));
+}
+
 TEST(CheckPolicy, ATableCannotBearTheNameOfARule) {
   Certificate certificate = sound("optimum");
   certificate.policy = certificate.best_policy;

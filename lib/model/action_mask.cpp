@@ -6,22 +6,29 @@
 #include "lib/model/fault.hpp"
 
 namespace foster {
+namespace {
 
-ActionMask::ActionMask(const Model& model) : model_(&model), slots_(model.slot_count()), flags_(model.action_count()) {
-  const std::vector<int> read = model.graph.reads(model.allow.node);
-  varies_ = !read.empty() && read.front() < model.situation_size();
+/// The slots of the situation that `allow` reads.
+std::vector<int> deciding_slots(const Model& model) {
+  std::vector<int> slots = model.graph.reads(model.allow.node);
+  std::erase_if(slots, [&](int slot) { return slot >= model.situation_size(); });
+  return slots;
 }
 
-void ActionMask::update(std::span<const Int> situation) {
+}  // namespace
+
+ActionMask::ActionMask(const Model& model)
+    : model_(&model), slots_(model.slot_count()), memo_(deciding_slots(model), model.action_count()) {}
+
+void ActionMask::work_out(std::span<const Int> situation, std::span<std::uint8_t> flags) {
   std::ranges::copy(situation, slots_.begin());
-  for (int action = 0; action < int(flags_.size()); ++action) {
+  for (int action = 0; action < int(flags.size()); ++action) {
     model_->set_action(action, slots_);
     const double value =
         located(model_->allow, [&] { return evaluate_quickly(model_->graph, model_->allow.node, slots_); });
-    flags_[action] = value != 0 ? 1 : 0;
+    flags[action] = value != 0 ? 1 : 0;
   }
-  if (std::ranges::count(flags_, 1) == 0) throw Fault::no_action(*model_);
-  settled_ = !varies_;
+  if (std::ranges::count(flags, 1) == 0) throw Fault::no_action(*model_);
 }
 
 }  // namespace foster

@@ -2,8 +2,8 @@
 
 #include <cstdint>
 #include <span>
-#include <vector>
 
+#include "lib/base/memo.hpp"
 #include "lib/model/model.hpp"
 
 namespace foster {
@@ -15,18 +15,15 @@ class ActionMask {
 
   /// One flag for each action, valid until the next call. Throws Fault if none is allowed.
   std::span<const std::uint8_t> at(std::span<const Int> situation) {
-    if (!settled_) update(situation);
-    return flags_;
+    return memo_.at(situation, [&](std::span<std::uint8_t> flags) { work_out(situation, flags); });
   }
 
  private:
-  void update(std::span<const Int> situation);
+  void work_out(std::span<const Int> situation, std::span<std::uint8_t> flags);
 
   const Model* model_;
-  bool varies_ = false;
-  bool settled_ = false;
   Point slots_;
-  std::vector<std::uint8_t> flags_;
+  Memo<std::uint8_t> memo_;
 };
 
 }  // namespace foster

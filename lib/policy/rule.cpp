@@ -24,7 +24,33 @@ double term_size(const Formula& formula, std::span<const Int> point) {
   return size;
 }
 
+/// Whether a < b at a point: in floating point, or exactly where rounding could matter.
+bool is_less(const Formula& a, const Formula& b, std::span<const Int> point) {
+  const double gap = b.at(point) - a.at(point);
+  const double doubt = 1e-13 * (term_size(a, point) + term_size(b, point)) + underflow;
+  if (std::abs(gap) > doubt) return gap > 0;
+  return a != b && a.exactly_at(point) < b.exactly_at(point);
+}
+
 }  // namespace
+
+/// Under 2^8 terms, each below 2^31 times 2^63, times a denominator below 2^24, stay below 2^126.
+std::optional<Rule::Fraction> Rule::Fraction::of(const Formula& formula) {
+  if (!formula.is_affine()) return std::nullopt;
+  Rational scale = formula.constant().denominator();
+  for (const auto& term : formula.polynomial().terms()) scale *= (scale * term.coefficient).denominator();
+  bool fits = scale < 1 << 24;
+  const auto scaled = [&](const Rational& number) {
+    const Rational whole = scale * number;
+    fits = fits && whole.abs() < Int(1) << 31;
+    return whole.to_int().value_or(0);
+  };
+  Fraction result{{}, scaled(formula.constant()), scaled(1)};
+  for (const auto& [monomial, coefficient] : formula.polynomial().terms()) {
+    result.form.terms.push_back({monomial[0], scaled(coefficient)});
+  }
+  return fits ? std::optional(std::move(result)) : std::nullopt;
+}
 
 std::vector<std::string> Rule::names(const Model& model) {
   std::vector<std::string> names{"maxweight", "greedy", "uniform"};
@@ -33,7 +59,13 @@ std::vector<std::string> Rule::names(const Model& model) {
 }
 
 Rule::Rule(const Model& model, std::string name)
-    : model_(model), name_(std::move(name)), expander_(model), landmarks_(model), trees_(model.action_count()) {
+    : model_(model),
+      name_(std::move(name)),
+      expander_(model),
+      landmarks_(model),
+      trees_(model.action_count()),
+      least_(model.situation_size(), 1),
+      weighed_(model.situation_size(), model.action_count()) {
   const std::vector<std::string> known = names(model);
   const auto position = std::ranges::find(known, name_) - known.begin();
   if (position == std::ssize(known))
@@ -48,35 +80,35 @@ bool Rule::is_weighted() const {
 
 int Rule::least(std::span<const Int> situation) {
   int best = -1;
-  const Formula* best_formula = nullptr;
-  double best_value = 0;
+  const Score* best_score = nullptr;
+  WideInt best_numerator = 0;
   for (int action = 0; action < int(trees_.size()); ++action) {
     const Score& next = score(action, AtPoint{situation});
     if (!next.allowed) continue;
-    const double value = next.value.at(situation);
-    if (best >= 0) {
-      const double doubt = 1e-13 * (term_size(next.value, situation) + term_size(*best_formula, situation)) + underflow;
-      if (value > best_value + doubt) continue;
-      const bool near_tie = !(value < best_value - doubt);
-      if (near_tie &&
-          (next.value == *best_formula || next.value.exactly_at(situation) >= best_formula->exactly_at(situation))) {
-        continue;
-      }
+    const WideInt numerator = next.fraction ? next.fraction->form.at(situation) + next.fraction->constant : 0;
+    if (best_score == nullptr ||
+        (next.fraction && best_score->fraction
+             ? numerator * best_score->fraction->denominator < best_numerator * next.fraction->denominator
+             : is_less(next.value, best_score->value, situation))) {
+      best = action;
+      best_score = &next;
+      best_numerator = numerator;
     }
-    best = action;
-    best_formula = &next.value;
-    best_value = value;
   }
   if (best < 0) throw Fault::no_action(model_);
   return best;
 }
 
 void Rule::probabilities(std::span<const Int> situation, std::span<double> out) {
-  std::ranges::fill(out, 0);
-  if (!is_weighted()) {
-    out[least(situation)] = 1;
-    return;
+  if (is_weighted()) {
+    std::ranges::copy(weighed_.at(situation, [&](std::span<double> row) { weigh(situation, row); }), out.begin());
+  } else {
+    std::ranges::fill(out, 0);
+    out[least_.at(situation, [&](std::span<int> row) { row[0] = least(situation); })[0]] = 1;
   }
+}
+
+void Rule::weigh(std::span<const Int> situation, std::span<double> out) {
   double total = 0;
   bool any_allowed = false;
   for (int action = 0; action < int(trees_.size()); ++action) {

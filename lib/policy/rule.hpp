@@ -1,9 +1,11 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
+#include "lib/base/memo.hpp"
 #include "lib/cells/cell_tree.hpp"
 #include "lib/cells/expansion.hpp"
 #include "lib/policy/policy.hpp"
@@ -30,17 +32,31 @@ class Rule : public Policy, public std::enable_shared_from_this<Rule> {
 
  private:
   enum class Kind : std::uint8_t { maxweight, greedy, uniform, from_file };
+  /// An affine score as (form + constant) / denominator, in numbers short enough to compare in a WideInt.
+  struct Fraction {
+    LinearForm form;
+    Int constant = 0;
+    Int denominator = 1;
+
+    static std::optional<Fraction> of(const Formula& formula);
+  };
   struct Score {
     bool allowed = false;
     Formula value;  // to be minimised, or a weight
+    std::optional<Fraction> fraction;
   };
 
   template <class Choose>
   const Score& score(int action, const Choose& oracle) {
-    return trees_[action].find(oracle, model_, &landmarks_, [&](Probe& probe) { return work_out(probe, action); });
+    return trees_[action].find(oracle, model_, &landmarks_, [&](Probe& probe) {
+      Score result = work_out(probe, action);
+      result.fraction = Fraction::of(result.value);
+      return result;
+    });
   }
   bool is_weighted() const;
   int least(std::span<const Int> situation);
+  void weigh(std::span<const Int> situation, std::span<double> out);
   Score work_out(Probe& probe, int action);
   Formula weighted_change(Probe& probe, int action);
   Formula cost_change(Probe& probe, int action);
@@ -53,6 +69,8 @@ class Rule : public Policy, public std::enable_shared_from_this<Rule> {
   Expander expander_;
   Landmarks landmarks_;
   std::vector<CellTree<Score>> trees_;
+  Memo<int> least_;
+  Memo<double> weighed_;
 };
 
 }  // namespace foster

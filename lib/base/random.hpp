@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <limits>
 #include <span>
@@ -26,8 +27,9 @@ class Random {
   int pick(std::span<const Weight> weights, double total = 1) {
     double left = uniform() * total;
     int picked = 0;
-    for (int i = 0; i < int(weights.size()) && left >= 0; ++i) {
-      if (weights[i] > 0) picked = i;
+    for (int i = 0; i < int(weights.size()); ++i) {
+      // Without a branch, which the processor could not predict.
+      picked = std::max(picked, i * (int(left >= 0) & int(weights[i] > 0)));
       left -= weights[i];
     }
     return picked;

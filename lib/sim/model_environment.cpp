@@ -24,11 +24,14 @@ ModelEnvironment::ModelEnvironment(const Model& model, std::uint64_t seed)
       shape_{model.situation_size(), model.state_size(), model.x_slots(), model.action_count()},
       random_(seed),
       mask_(model),
+      evaluator_(model),
       slots_(model.start()),
       situation_(model.situation_size()),
       inputs_(model.situation_size()),
-      rates_(model.events.size()) {
+      rates_(model.events.size()),
+      paces_(model.situation_size(), model.action_count()) {
   slots_.resize(model.slot_count());
+  evaluator_.set_action(0, slots_);
   const std::vector<int> read = model.graph.reads(model.cost.node);
   cost_reads_decisions_ = !read.empty() && read.back() >= model.situation_size();
   for (const Variable& observation : model.observations) {
@@ -38,18 +41,13 @@ ModelEnvironment::ModelEnvironment(const Model& model, std::uint64_t seed)
   observe();
 }
 
-double ModelEnvironment::value(const Expression& expression) const {
-  if (model_.graph.is_constant(expression.node)) return model_.graph[expression.node].approximate;
-  return located(expression, [&] { return evaluate_quickly(model_.graph, expression.node, slots_); });
-}
-
-double ModelEnvironment::weight(const Expression& expression) const {
+[[gnu::always_inline]] inline double ModelEnvironment::weight(const Expression& expression) {
   const double result = value(expression);
   if (result < 0) throw Fault::negative(expression, model_.continuous ? "rate" : "probability");
   return result;
 }
 
-Int ModelEnvironment::integer(const Update& update, int slot) const {
+[[gnu::always_inline]] inline Int ModelEnvironment::integer(const Update& update, int slot) {
   const double amount = value(update.value);
   if (std::abs(amount) > double(limits::magnitude)) {
     throw Fault::out_of_range(update, model_.state[slot], (amount > 0) != (update.kind == Update::Kind::subtract));
@@ -75,7 +73,7 @@ double ModelEnvironment::state_cost() try {
   double least = std::numeric_limits<double>::infinity();
   for (int action = 0; action < shape_.actions; ++action) {
     if (allowed_[action] == 0) continue;
-    model_.set_action(action, slots_);
+    evaluator_.set_action(action, slots_);
     least = std::min(least, value(model_.cost));
   }
   return least;
@@ -87,7 +85,7 @@ void ModelEnvironment::decide(int action) {
   if (action < 0 || action >= shape_.actions || allowed_[action] == 0) {
     throw InputError("action {} is not allowed in the state {}", action, model_.describe(situation_));
   }
-  model_.set_action(action, slots_);
+  evaluator_.set_action(action, slots_);
 }
 
 template <class Move>
@@ -142,14 +140,19 @@ Environment::Step ModelEnvironment::jump() {
 
 /// An action is behind the next jump in proportion to its probability times its total rate.
 Environment::Step ModelEnvironment::mixed_jump(std::span<const double> probabilities, Random& chooser) {
+  const std::span<Pace> paces = paces_.at(situation_, [](std::span<Pace> row) { std::ranges::fill(row, Pace()); });
   flows_.assign(shape_.actions, 0);
   double total = 0;
   double cost = 0;
   for (int action = 0; action < shape_.actions; ++action) {
     if (probabilities[action] == 0) continue;
-    decide(action);
-    total += flows_[action] = probabilities[action] * find_rates();
-    cost += probabilities[action] * value(model_.cost);
+    Pace& pace = paces[action];
+    if (pace.rate < 0) {
+      decide(action);
+      pace = {find_rates(), value(model_.cost)};
+    }
+    total += flows_[action] = probabilities[action] * pace.rate;
+    cost += probabilities[action] * pace.cost;
   }
   if (total == 0) return {cost, 1};
   decide(chooser.pick<double>(flows_, total));
@@ -201,7 +204,7 @@ Int ModelEnvironment::draw(const Draw& draw) {
   return boost::random::binomial_distribution<Int>(Int(first), parameters_[1])(random_);
 }
 
-void ModelEnvironment::apply(const Outcome& effect) {
+inline void ModelEnvironment::apply(const Outcome& effect) {
   for (const Update& update : effect.updates) {
     const int slot = int(value(update.slot));
     const Int amount = integer(update, slot);
@@ -211,7 +214,7 @@ void ModelEnvironment::apply(const Outcome& effect) {
   }
 }
 
-void ModelEnvironment::check_ranges() {
+inline void ModelEnvironment::check_ranges() {
   for (const auto& [slot, update] : std::views::reverse(changed_)) {
     const Variable& variable = model_.state[slot];
     if (!variable.range.contains(slots_[slot]) || std::abs(slots_[slot]) > limits::magnitude) {

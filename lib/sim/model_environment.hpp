@@ -5,6 +5,7 @@
 #include "lib/base/random.hpp"
 #include "lib/model/action_mask.hpp"
 #include "lib/sim/environment.hpp"
+#include "lib/sim/evaluator.hpp"
 
 namespace foster {
 
@@ -28,9 +29,15 @@ class ModelEnvironment : public Environment {
   std::span<const Int> situation() const { return situation_; }
 
  private:
-  double value(const Expression& expression) const;
-  double weight(const Expression& expression) const;
-  Int integer(const Update& update, int slot) const;
+  /// An action's total rate and its cost rate.
+  struct Pace {
+    double rate = -1;  // until it is worked out
+    double cost = 0;
+  };
+
+  double value(const Expression& expression) { return evaluator_.value(expression, slots_); }
+  double weight(const Expression& expression);
+  Int integer(const Update& update, int slot);
   void decide(int action);
   template <class Move>
   Step advance(Move move);
@@ -48,6 +55,7 @@ class ModelEnvironment : public Environment {
   Shape shape_;
   Random random_;
   ActionMask mask_;
+  Evaluator evaluator_;
   bool cost_reads_decisions_ = false;
   std::vector<std::vector<double>> observation_laws_;
   Point slots_;      // changes event by event
@@ -55,6 +63,7 @@ class ModelEnvironment : public Environment {
   std::vector<double> inputs_;
   std::span<const std::uint8_t> allowed_;
   std::vector<double> rates_, flows_, parameters_;
+  Memo<Pace> paces_;  // of each action, by situation
   std::vector<std::pair<int, const Update*>> changed_;
 };
 

@@ -23,8 +23,9 @@ class BatchMeans {
     batches_.back().time += elapsed;
   }
 
-  /// Total cost over total time after the first tenth of the run, with the interval of a ratio of 30 batch means.
-  /// Empty if the run diverges.
+  /// Total cost over total time after the first tenth of the run, or empty if the run diverges.
+  /// The interval is from 30, 10 or 5 batch means, fewer as the hundredths of the run are more correlated, and is
+  /// stretched on the side of their skew. There is none if they are too correlated, or too few, to trust it.
   Estimate cost(double confidence = 0.95) const;
   /// The growth of the cost rate per unit of time, from the differences between successive batches.
   Estimate growth(double confidence = 0.95) const;

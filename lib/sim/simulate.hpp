@@ -16,7 +16,7 @@ struct SimulateOptions {
 };
 
 struct [[nodiscard]] Simulation {
-  Estimate cost;                // empty if the run diverges
+  Estimate cost;                // empty if the run diverges, and without bounds if it is too short
   Estimate growth;              // of the cost rate, per unit of time
   std::vector<double> profile;  // the mean cost in each tenth of the run
   std::int64_t steps = 0;       // fewer than asked for if the time ran out

@@ -79,7 +79,7 @@ TEST(BatchMeans, HandlesRunsShorterThanItsBatches) {
     SCOPED_TRACE(steps);
     const BatchMeans run = run_of(steps, [](int) { return 3; });
     EXPECT_EQ(run.cost().value, 3);
-    EXPECT_EQ(run.cost().lower.has_value(), steps > 1);
+    EXPECT_EQ(run.cost().lower.has_value(), steps >= 49);
     EXPECT_EQ(run.growth().value, steps > 1 ? std::optional(0.0) : std::nullopt);
     EXPECT_EQ(run.profile(), std::vector<double>(std::min(steps, 10), 3));
   }

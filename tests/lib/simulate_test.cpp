@@ -61,6 +61,39 @@ TEST(Simulate, ADivergingRunHasAGrowthAndNoCost) {
   EXPECT_TRUE(is_near(jumps.growth.value, 0.5, 0.03));
 }
 
+struct Coverage {
+  int given = 0;
+  int missed = 0;
+};
+
+/// Of the 95% intervals from seeds 1 to 100.
+Coverage coverage(const Model& model, std::int64_t steps, double truth) {
+  Coverage result;
+  const PolicyPtr policy = choose_policy(model, {"maxweight"});
+  for (std::uint64_t seed = 1; seed <= 100; ++seed) {
+    const Estimate cost = simulate(model, *policy, {steps, seed}).cost;
+    if (!cost.lower) continue;
+    ++result.given;
+    if (!interval_holds(cost, truth)) ++result.missed;
+  }
+  return result;
+}
+
+TEST(Simulate, AShortRunSeldomGetsAnInterval) {
+  EXPECT_LE(coverage(load_model("mm1"), 5000, 9).given, 3);
+  EXPECT_LE(coverage(load_model("two-queue"), 20'000, 21.7303927).given, 3);
+}
+
+TEST(Simulate, ALongRunGetsAnIntervalThatCovers) {
+  const auto [given, missed] = coverage(load_model("mm1", {"arrival=0.7"}), 30'000, 7.0 / 3);
+  EXPECT_GE(given, 97);
+  EXPECT_LE(missed, 10);
+}
+
+TEST(Simulate, ACriticalQueueGetsNoInterval) {
+  for (const int steps : {300, 30'000}) EXPECT_EQ(coverage(load_model("mm1", {"arrival=1"}), steps, 0).given, 0);
+}
+
 TEST(Simulate, AConstantCostIsReportedAtAnyLength) {
   const std::string head = "cost = 0.1\nstate.x = {}\n[[event]]\ndo = 'x += 1'\n";
   for (const Model& model : {discrete(head), continuous(head + "rate = 3"), continuous(head + "rate = 'x + 1'")}) {

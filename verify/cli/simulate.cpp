@@ -29,7 +29,11 @@ int run_simulate(const Arguments& arguments) {
   answer["steps"] = run.steps;
   answer["seed"] = options.seed;
   answer.line("steps", fmt::format("{}, with seed {}", format_count(run.steps), options.seed));
-  answer.say("note", run.steps < options.steps ? "the time limit ran out" : "");
+  std::string_view note;
+  if (run.cost.value && !run.cost.lower)
+    note = "the run is too short to trust its mean, or the cost has no finite average";
+  if (run.steps < options.steps) note = "the time limit ran out";
+  answer.say("note", note);
   return answer.finish(run.steps < options.steps ? unfinished : answered);
 }
 

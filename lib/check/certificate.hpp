@@ -53,7 +53,7 @@ struct Certificate {
   Conclusion claimed;
 };
 
-/// The text of a certificate file, which docs/formats.md describes.
+/// The text of a certificate file, which docs/certificates.md describes.
 std::string write_certificate(const Certificate& certificate);
 /// Throws InputError if the text is not a certificate of a known version, and Rejected if a part is malformed.
 Certificate read_certificate(const Source& source);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 
 #include "lib/check/rejected.hpp"
 #include "lib/model/limits.hpp"
@@ -257,9 +258,9 @@ double excess_over_beyond(const Model& model, const TableFunction& h) {
     for (Int k = 0; k < length; ++k) {
       double value = 0;
       double size = 0;
-      for (auto coefficient = coefficients.rbegin(); coefficient != coefficients.rend(); ++coefficient) {
-        value = value * double(k) + *coefficient;
-        size = size * double(k) + std::abs(*coefficient);
+      for (const double coefficient : std::views::reverse(coefficients)) {
+        value = value * double(k) + coefficient;
+        size = size * double(k) + std::abs(coefficient);
       }
       const double own = h.values[index + k];
       excess = std::max(excess, own - value + 32 * epsilon * (size + std::abs(own)));

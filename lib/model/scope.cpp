@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <ranges>
 #include <utility>
 
 #include "lib/model/limits.hpp"
@@ -71,8 +72,8 @@ Int Scope::integer(NodeId node, const Place& place) const {
 
 const Scope::Binding& Scope::find(const Syntax& name) const {
   std::vector<std::string> known;
-  for (auto binding = bindings_.rbegin(); binding != bindings_.rend(); ++binding) {
-    if (binding->name == name.text) return *binding;
+  for (const Binding& binding : std::views::reverse(bindings_)) {
+    if (binding.name == name.text) return binding;
   }
   std::ranges::transform(bindings_, std::back_inserter(known), &Binding::name);
   name.place.fail("unknown name '{}'{}", name.text, suggest(name.text, known));

@@ -27,8 +27,17 @@ void PolicyTable::push_back(const Choice* choice) {
 TablePolicy::TablePolicy(const Model& model, PolicyTable table, PolicyPtr outside)
     : state_size_(model.state_size()), table_(std::move(table)), outside_(std::move(outside)), mask_(model) {}
 
+StateIndex TablePolicy::find(std::span<const Int> state) {
+  const StateSpace& space = *table_.space;
+  if (!space.lines().contains(state)) return no_state;
+  const Int position = state[space.axis()];
+  if (last_ == nullptr || last_->line != space.lines().line(state) || !last_->positions.contains(position))
+    last_ = space.segment(state);
+  return last_ == nullptr ? no_state : last_->first + StateIndex(position - last_->positions.min);
+}
+
 void TablePolicy::probabilities(std::span<const Int> situation, std::span<double> out) {
-  const StateIndex state = table_.space->find(situation);
+  const StateIndex state = find(situation);
   const std::span<const Int> seen = situation.subspan(state_size_);
   const auto observation = std::ranges::lower_bound(table_.observations, seen, std::ranges::lexicographical_compare,
                                                     [](const Point& values) { return std::span<const Int>(values); });

@@ -39,6 +39,9 @@ class TablePolicy : public Policy {
   nlohmann::json to_json() const override;
 
  private:
+  StateIndex find(std::span<const Int> state);
+
+  const StateSpace::Segment* last_ = nullptr;  // that was found, and likely holds the next state too
   int state_size_;
   PolicyTable table_;
   PolicyPtr outside_;

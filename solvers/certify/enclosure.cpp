@@ -124,11 +124,10 @@ void add_policy(const Question& question, const Stencil& stencil, const FiniteSo
     result.certificate.policy = policy_text(question, stencil);
     return;
   }
-  result.policy = question.model.action_count() == 1
-                      ? outside
-                      : std::make_shared<TablePolicy>(
-                            question.model, minimiser_table(stencil, solution, [](StateIndex) { return true; }),
-                            std::move(outside));
+  result.policy =
+      question.model.action_count() == 1
+          ? outside
+          : std::make_shared<TablePolicy>(question.model, minimiser_table(stencil, solution), std::move(outside));
   result.certificate.best_policy = result.policy->to_json().dump();
   if (question.problem.threshold)
     result.policy = std::make_shared<ThresholdedPolicy>(result.policy, *question.problem.threshold);
@@ -173,7 +172,8 @@ std::optional<Enclosure> enclose(Question& question, LyapunovFamily* family, con
                                  const std::vector<Wall>& walls, const SolveOptions& options, double tolerance) {
   const Model& model = question.model;
   const StateSpace& space = lower.space();
-  const double least = lower.solution.gain - lower.solution.error;
+  const double least =
+      lower.solution.gains.empty() ? lower.solution.bracket.lower : lower.solution.gain - lower.solution.error;
   const bool wants_values =
       !options.at.empty() && (question.problem.policy || model.action_count() == 1) &&
       std::ranges::all_of(options.at, [&](const Point& state) { return space.find(state) != no_state; });
@@ -210,12 +210,19 @@ std::optional<Enclosure> enclose(Question& question, LyapunovFamily* family, con
   std::optional<Piecewise> g = family->fit(space.box(), 1, level, samples);
   FiniteSolution upper{lower.solution.h};
   SolverPlan plan = lower.plan;
+  const double low_enough =
+      least + (options.at.empty() && !options.tables ? 0.25 * options.tolerance * std::max(1.0, std::abs(least)) : 0);
   const auto solve = [&] {
-    upper = solve_finite(open.stencil(), lower.control, plan, std::move(upper.h), {}, {tolerance}, question.budget());
+    // The lower problem's policy may park at a wall, which is dear here. Any policy whose cost is near enough will do.
+    RowTable first = upper.weights.empty()
+                         ? homeward_policy(lower.stencil, lower.control, lower.solution.h, &space.box())
+                         : RowTable();
+    upper = solve_finite(open.stencil(), lower.control, plan, std::move(upper.h), std::move(first),
+                         {.tolerance = tolerance, .low_enough = low_enough}, question.budget());
     upper.h = flushed(std::move(upper.h));
   };
   if (!g || !open.lift(*g, upper.h, solve) || !upper.gains.empty()) return std::nullopt;
-  result.cost = Solution::Figure::between(least, std::max(least, upper.gain + upper.error));
+  result.cost = Solution::Figure::between(least, std::max(least, upper.bracket.upper));
   result.walls = open.blame(walls, result.cost.error);
   add_policy(question, open.stencil(), upper, family->policy().inner, result);
   certificate.tables["upper"] = upper.h;

@@ -84,8 +84,9 @@ void add_gain_tables(const Truncation& whole, Certificate& certificate) {
 
 Vector hitting_times(const Stencil& stencil, const RowTable& weights, SolverPlan& plan, const Vector& exit_values,
                      const Budget& budget) {
-  const Chain chain = stencil.chain(weights);
-  const Classes classes = closed_classes(chain);
+  ChainSolver solver(stencil.rows(weights), plan, budget);
+  const Chain& chain = solver.chain();
+  const Classes& classes = solver.classes();
   require(classes.count() == 1 && classes.of[stencil.start()] == 0, "the start is not hit again from every state");
   Vector exit_rate(stencil.size());
   for (const Run& run : stencil.runs()) {
@@ -98,14 +99,14 @@ Vector hitting_times(const Stencil& stencil, const RowTable& weights, SolverPlan
   }
   // Poisson's equation for a cost gives a function with drift  gain - cost.  A cost of -1 at the start alone has the
   // gain -law(start), so the right multiple of its function, added to that for the exits, has drift -1 elsewhere.
-  ChainSolver solver(chain, plan, budget);
+
   const auto solve = [&](const Vector& cost, Vector& h) {
     h.assign(cost.size(), 0);
     double gain = 0;
     for (int pass = 0; pass < 2; ++pass) {
       Vector residual = cost;
       for (StateIndex state = 0; state < chain.size(); ++state) residual[state] += chain.drift(h, state) - gain;
-      gain += solver.poisson(residual, 1e-7);
+      gain += solver.poisson(residual, 1e-7).value();
       add_multiple(h, 1, residual);
     }
     return gain;

@@ -31,7 +31,9 @@ class Search {
   Solution run() {
     Solution& result = ladder_.result;
     const auto climb = [this] {
-      Box box = options_.box.empty() ? first_box(model_) : box_with_sides(model_, options_.box);
+      Box box = !options_.box.empty() ? box_with_sides(model_, options_.box)
+                : family_ == nullptr  ? ladder_.warm_up()
+                                      : first_box(model_);
       if (options_.box.empty() && family_ != nullptr) box = hull(box, span_of_cuts(model_, closed_.domain.grid));
       while (attempt(box)) continue;
     };
@@ -55,7 +57,11 @@ class Search {
 
     double target = 0.3 * ladder_.aim() * scale / upper_lag;
     const bool covers_policy = hull(box, question_.conduct.exempt) == box;
-    const bool promising = family_ != nullptr && covers_policy && wall_error <= std::max(ladder_.aim(), 1e-3) * scale;
+    // Once boxes take a real share of the time, wide bounds in hand are worth having.
+    const bool is_late =
+        !ladder_.short_of_landmarks && budget_.seconds() > 0.03 * budget_.max_seconds && wall_error < 0.1 * scale;
+    const bool promising =
+        family_ != nullptr && covers_policy && (is_late || wall_error <= std::max(ladder_.aim(), 1e-3) * scale);
     bool narrowed = false;
     if (last || promising) {
       const double tolerance = ladder_.aim() / (options_.at.empty() ? 30 : 1000);
@@ -129,6 +135,14 @@ class Search {
     if (result.converged || !options_.box.empty()) result.note.clear();
     if (!result.converged && result.note.empty() && options_.box.empty()) result.note = "the bounds stopped narrowing";
     ladder_.find_relaxation();
+    if (certificate->space == result.truncation->stencil.shared_space() && certificate->functions.contains("upper")) {
+      // The two tables treat the walls in opposite ways, so where they agree the walls do not matter.
+      const Vector& lower = certificate->tables.at("lower");
+      const Vector& upper = certificate->tables.at("upper");
+      for (std::size_t i = 0; i < lower.size(); ++i)
+        result.distortion[i] =
+            std::min(result.distortion[i], float(std::abs(upper[i] - lower[i]) / std::max(1.0, std::abs(lower[i]))));
+    }
   }
 
   Question& question_;

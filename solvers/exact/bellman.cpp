@@ -1,11 +1,11 @@
 #include "solvers/exact/bellman.hpp"
 
-#include <omp.h>
-
 #include <algorithm>
 #include <array>
+#include <cstring>
 
 #include "lib/base/vector_targets.hpp"
+#include "solvers/linear/threads.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "solvers/exact/bellman.cpp"
@@ -114,14 +114,16 @@ struct ResidualKernel {
   const Control& control;
   const double* h;
   double* r;
-  Vector rows;  // the value of each row, for one block
+  double* weights;  // if not null, is brought up to date with the minimiser's choices
+  bool changed = false;
+  Vector rows, uses;  // the value and the weight of each row, for one block
 
   template <class B>
   HWY_INLINE void block(const Run& run, StateIndex k) {
     const Pattern& pattern = *run.pattern;
     const B at(stencil, run, h, k);
     typename B::Values sum = at.value(pattern.common);
-    if (control.fixed.empty() && pattern.groups.size() == 1) {
+    if (control.fixed.empty() && pattern.groups.size() == 1 && weights == nullptr) {
       typename B::Values best = B::all(std::numeric_limits<double>::infinity());
       for (const Pattern::Row& row : pattern.rows) best = least<B>(best, at.value(row));
       return B::store(B::each([&](int v) HWY_ATTR { return sum[v] + best[v]; }), r + run.first + k);
@@ -134,14 +136,45 @@ struct ResidualKernel {
     }
     if (!control.is_fixed()) {
       typename B::Values mean = B::all(0);
-      for (const Pattern::Group& group : pattern.groups) {
-        typename B::Values best = B::all(std::numeric_limits<double>::infinity());
-        for (const int row : group.rows) best = least<B>(best, B::load(&rows[row * B::width]));
-        mean = B::multiply_add(B::all(group.probability), best, mean);
-      }
+      for (const Pattern::Group& group : pattern.groups)
+        mean = B::multiply_add(B::all(group.probability), least_of<B>(group), mean);
       sum = B::multiply_add(control.share.empty() ? B::all(1) : B::load(&control.share[run.first + k]), mean, sum);
     }
     B::store(sum, r + run.first + k);
+    if (weights != nullptr) choose<B>(run, k);
+  }
+
+  /// In each group, the first row of least value.
+  template <class B>
+  HWY_INLINE void choose(const Run& run, StateIndex k) {
+    const auto count = int(run.pattern->rows.size());
+    uses.resize(rows.size());
+    for (int row = 0; row < count; ++row)
+      B::store(control.fixed.empty() ? B::all(0) : B::load(&control.fixed[run.entry(row, k)]), &uses[row * B::width]);
+    const typename B::Values share = control.share.empty() ? B::all(1) : B::load(&control.share[run.first + k]);
+    for (const Pattern::Group& group : run.pattern->groups) {
+      const typename B::Values best = least_of<B>(group);
+      typename B::Values left = B::multiply_add(share, B::all(group.probability), B::all(0));
+      for (const int row : group.rows) {
+        const typename B::Values value = B::load(&rows[row * B::width]);
+        const auto taken = B::each([&](int v) HWY_ATTR { return hn::IfThenElseZero(value[v] == best[v], left[v]); });
+        left = B::multiply_add(B::all(-1), taken, left);
+        B::store(B::multiply_add(B::all(1), taken, B::load(&uses[row * B::width])), &uses[row * B::width]);
+      }
+    }
+    for (int row = 0; row < count; ++row) {
+      double* own = weights + run.entry(row, k);
+      if (std::memcmp(own, &uses[row * B::width], B::width * sizeof(double)) == 0) continue;
+      B::store(B::load(&uses[row * B::width]), own);
+      changed = true;
+    }
+  }
+
+  template <class B>
+  HWY_INLINE typename B::Values least_of(const Pattern::Group& group) const {
+    typename B::Values best = B::all(std::numeric_limits<double>::infinity());
+    for (const int row : group.rows) best = least<B>(best, B::load(&rows[row * B::width]));
+    return best;
   }
 
   template <class B>
@@ -188,10 +221,10 @@ void widen(Bracket& bracket, const double* first, const double* end) {
 
 }  // namespace
 
-Bracket sweep_runs(const Stencil& stencil, std::span<const Run> runs, const Control& control, const double* h,
-                   double* r) {
+Improvement sweep_runs(const Stencil& stencil, std::span<const Run> runs, const Control& control, const double* h,
+                       double* r, double* weights) {
   constexpr StateIndex cached_states = 1024;
-  ResidualKernel kernel{stencil, control, h, r};
+  ResidualKernel kernel{stencil, control, h, r, weights};
   Bracket bracket;
   StateIndex measured = runs.empty() ? 0 : runs.front().first;
   for (const Run& run : runs) {
@@ -200,7 +233,7 @@ Bracket sweep_runs(const Stencil& stencil, std::span<const Run> runs, const Cont
     if (end - measured >= cached_states || &run == &runs.back())
       widen(bracket, r + std::exchange(measured, end), r + end);
   }
-  return bracket;
+  return {bracket, kernel.changed};
 }
 
 void tabulate_runs(const Stencil& stencil, std::span<const Run> runs, const double* h, double* table, bool with_cost) {
@@ -219,31 +252,39 @@ HWY_EXPORT(tabulate_runs);
 
 namespace {
 
-std::span<const Run> own_runs(const Stencil& stencil) {
-  const std::size_t count = stencil.runs().size();
-  const std::size_t first = count * omp_get_thread_num() / omp_get_num_threads();
-  return stencil.runs().subspan(first, count * (omp_get_thread_num() + 1) / omp_get_num_threads() - first);
-}
-
 void tabulate(const Stencil& stencil, const Vector& h, RowTable& table, bool with_cost) {
   table.resize(stencil.row_table_size());
-#pragma omp parallel if (stencil.size() > parallel_size)
-  HWY_DYNAMIC_DISPATCH(tabulate_runs)(stencil, own_runs(stencil), h.data(), table.data(), with_cost);
+  share_out(stencil.runs().size(), threads_for(stencil.size()), [&](std::size_t first, std::size_t end) {
+    HWY_DYNAMIC_DISPATCH(tabulate_runs)
+    (stencil, stencil.runs().subspan(first, end - first), h.data(), table.data(), with_cost);
+  });
+}
+
+Improvement sweep(const Stencil& stencil, const Control& control, const Vector& h, Vector& r, double* weights) {
+  r.resize(h.size());
+  const auto sweep_part = [&](std::size_t first, std::size_t end) {
+    return HWY_DYNAMIC_DISPATCH(sweep_runs)(stencil, stencil.runs().subspan(first, end - first), control, h.data(),
+                                            r.data(), weights);
+  };
+  Improvement all;
+  for (const auto& [bracket, changed] :
+       results_of_parts(stencil.runs().size(), threads_for(stencil.size()), sweep_part)) {
+    all = {{std::min(all.bracket.lower, bracket.lower), std::max(all.bracket.upper, bracket.upper)},
+           all.changed || changed};
+  }
+  return all;
 }
 
 }  // namespace
 
 Bracket bellman_residual(const Stencil& stencil, const Control& control, const Vector& h, Vector& r) {
-  r.resize(h.size());
-  double least = Bracket().lower;
-  double most = Bracket().upper;
-#pragma omp parallel reduction(min : least) reduction(max : most) if (stencil.size() > parallel_size)
-  {
-    const Bracket own = HWY_DYNAMIC_DISPATCH(sweep_runs)(stencil, own_runs(stencil), control, h.data(), r.data());
-    least = own.lower;
-    most = own.upper;
-  }
-  return {least, most};
+  return sweep(stencil, control, h, r, nullptr).bracket;
+}
+
+Improvement improve_policy(const Stencil& stencil, const Control& control, const Vector& h, Vector& r,
+                           RowTable& weights) {
+  weights.resize(stencil.row_table_size());
+  return sweep(stencil, control, h, r, weights.data());
 }
 
 void row_values(const Stencil& stencil, const Vector& h, RowTable& values) { tabulate(stencil, h, values, true); }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "lib/model/fault.hpp"
+#include "solvers/linear/threads.hpp"
 
 namespace foster {
 namespace {
@@ -78,16 +79,16 @@ RowTable greedy_weights(const Stencil& stencil, const Control& control, const Ro
   RowTable weights = control.fixed;
   if (control.is_fixed()) return weights;
   weights.resize(stencil.row_table_size());
-  const std::span<const Run> runs = stencil.runs();
-#pragma omp parallel for schedule(static) if (stencil.size() > parallel_size)
-  for (const Run& run : runs) {
-    for (const Pattern::Group& group : run.pattern->groups) {
-      for (StateIndex k = 0; k < run.length; ++k) {
-        const int best = std::ranges::min(group.rows, {}, [&](int row) { return values[run.entry(row, k)]; });
-        weights[run.entry(best, k)] += control.share_at(run.first + k) * group.probability;
+  share_out(stencil.runs().size(), threads_for(stencil.size()), [&](std::size_t first, std::size_t end) {
+    for (const Run& run : stencil.runs().subspan(first, end - first)) {
+      for (const Pattern::Group& group : run.pattern->groups) {
+        for (StateIndex k = 0; k < run.length; ++k) {
+          const int best = std::ranges::min(group.rows, {}, [&](int row) { return values[run.entry(row, k)]; });
+          weights[run.entry(best, k)] += control.share_at(run.first + k) * group.probability;
+        }
       }
     }
-  }
+  });
   return weights;
 }
 

@@ -80,11 +80,26 @@ PolicyTable minimiser_table(const Stencil& stencil, const FiniteSolution& soluti
                             const std::function<bool(StateIndex)>& keep) {
   PolicyTable table{stencil.shared_space(), stencil.patterns().observations()};
   table.choice_of.reserve(stencil.size());
+  const RowTable preference = solution.preferences(stencil);
   Vector choice;
+  std::vector<int> picked;  // the row of each group
   for (const Run& run : stencil.runs()) {
+    const std::vector<Pattern::Group>& groups = run.pattern->groups;
+    picked.assign(groups.size(), -1);
     for (StateIndex k = 0; k < run.length; ++k) {
-      greedy_probabilities(run, k, solution.preference, stencil.model().action_count(), choice);
-      table.push_back(keep(run.first + k) ? &choice : nullptr);
+      bool is_same = k > 0 && table.choice_of.back() != PolicyTable::no_choice;
+      for (std::size_t g = 0; g < groups.size(); ++g) {
+        const int best = std::ranges::min(groups[g].rows, {}, [&](int row) { return preference[run.entry(row, k)]; });
+        is_same &= std::exchange(picked[g], best) == best;
+      }
+      if (keep && !keep(run.first + k)) {
+        table.push_back(nullptr);
+      } else if (is_same) {
+        table.choice_of.push_back(table.choice_of.back());
+      } else {
+        greedy_probabilities(run, k, preference, stencil.model().action_count(), choice);
+        table.push_back(&choice);
+      }
     }
   }
   return table;

@@ -13,6 +13,6 @@ Solution estimate(const Model& model, const Problem& problem, const SolveOptions
 
 /// The minimiser's choices in a solved problem, on the states where `keep` is true.
 PolicyTable minimiser_table(const Stencil& stencil, const FiniteSolution& solution,
-                            const std::function<bool(StateIndex)>& keep);
+                            const std::function<bool(StateIndex)>& keep = {});
 
 }  // namespace foster

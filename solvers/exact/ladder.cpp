@@ -4,7 +4,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
+#include "solvers/exact/reach.hpp"
 #include "solvers/linear/relaxation.hpp"
 
 namespace foster {
@@ -36,10 +38,28 @@ Ladder::Ladder(const Model& model, const Problem& problem, const SolveOptions& o
   }
 }
 
-std::shared_ptr<Truncation> Ladder::solve(StateSpace states) const {
+std::shared_ptr<Truncation> Ladder::solve(StateSpace states) {
   budget_.progress(fmt::format("solving on the box {}", describe_box(model_, states.box())));
-  return std::make_shared<Truncation>(patterns_, problem_, std::move(states), aim_ / (options_.at.empty() ? 30 : 1000),
-                                      result.truncation.get());
+  // With no walls the equations may take all of the error, which is worth the lost digit only if they are many.
+  const bool takes_all = states.size() > parallel_size && states.box() == all_values(model_);
+  const double tolerance = aim_ / (!options_.at.empty() ? 1000 : takes_all ? 1.25 : 30);
+  return std::make_shared<Truncation>(patterns_, problem_, std::move(states), tolerance,
+                                      (warm_ ? std::exchange(warm_, nullptr) : result.truncation).get());
+}
+
+Box Ladder::warm_up() {
+  constexpr double rough = 1e-2;
+  Box all = all_values(model_);
+  const auto volume = [](const Box& box) {
+    return std::accumulate(box.begin(), box.end(), 1.0, [](double v, const Range& r) { return v * double(r.size()); });
+  };
+  Box box = first_box(model_);
+  for (; volume(box) < volume(all) / 3; box = grown_box(model_, box, all_walls(model_), 0)) {
+    budget_.progress(fmt::format("solving on the box {}", describe_box(model_, box)));
+    warm_ = std::make_shared<Truncation>(patterns_, problem_, reachable_states(*patterns_, box), rough, warm_.get());
+    if (warm_->stencil.is_whole()) return box;
+  }
+  return all;
 }
 
 void Ladder::add(const std::shared_ptr<Truncation>& now) {
@@ -70,18 +90,20 @@ void Ladder::compare(const Truncation& now, const Truncation* before) {
   last_change_ = change;
   result.cost = {{solution.gain}, std::max(change, error)};
 
-  const Vector earlier = fixed_box ? solution.h
-                         : before == nullptr
-                             ? Vector(solution.h.size(), infinity)
-                             : carried(before->solution.h, before->space(), now.space(), false, infinity);
+  Vector moved;
+  if (!fixed_box && before != &now)
+    moved = before == nullptr ? Vector(solution.h.size(), infinity)
+                              : carried(before->solution.h, before->space(), now.space(), false, infinity);
+  const Vector& earlier = moved.empty() ? solution.h : moved;
   const auto figure = [&](StateIndex state) {
     const double value = solution.h[state];
     const double own_error = solution.error * std::abs(value) / std::max(1.0, std::abs(solution.gain));
     return Solution::Figure{{value}, std::max(std::abs(value - earlier[state]), own_error)};
   };
   result.distortion.resize(solution.h.size());
-  for (StateIndex state = 0; state < now.stencil.size(); ++state)
-    result.distortion[state] = float(figure(state).relative_error());
+  for_each_index(solution.h.size(), [&](std::size_t state) {
+    result.distortion[state] = float(figure(StateIndex(state)).relative_error());
+  });
   for (std::size_t k = 0; k < options_.at.size(); ++k) {
     const StateIndex state = now.space().find(options_.at[k]);
     if (state != no_state) result.at[k] = figure(state);
@@ -131,6 +153,7 @@ void Ladder::find_relaxation() {
   if (only_last) small_ = {result.truncation};
   for (; !small_.empty() && !budget_.expired(); small_.pop_back()) {
     const Truncation& truncation = *small_.back();
+    if (!truncation.plan.can_eliminate) continue;
     try {
       const auto time =
           relaxation_time(truncation.stencil.chain(truncation.solution.weights), truncation.stencil.start(),

@@ -15,7 +15,9 @@ class Ladder {
   /// The relative error to aim for in the cost, which is below the tolerance if tables are wanted.
   double aim() const { return aim_; }
   /// Solves on the next set of states, starting from the last.
-  std::shared_ptr<Truncation> solve(StateSpace states) const;
+  std::shared_ptr<Truncation> solve(StateSpace states);
+  /// For a finite model: solves roughly on ever larger boxes, only for a good start, and gives one that holds it whole.
+  Box warm_up();
   /// Takes a solved truncation as the next rung, and brings `result` and what follows up to date.
   void add(const std::shared_ptr<Truncation>& now);
 
@@ -44,6 +46,7 @@ class Ladder {
   const Budget& budget_;
   double aim_;
   std::shared_ptr<Patterns> patterns_;
+  std::shared_ptr<Truncation> warm_;
   Box landmarks_, asked_;
   double last_change_ = 0;
   std::vector<std::shared_ptr<Truncation>> small_;  // candidates for the relaxation time

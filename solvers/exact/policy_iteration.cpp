@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 
 #include "solvers/linear/multichain.hpp"
 
@@ -9,80 +10,95 @@ namespace foster {
 namespace {
 
 constexpr double infinity = std::numeric_limits<double>::infinity();
-constexpr int sweeps_between_policies = 100;
+constexpr int fewest_sweeps = 6;
+constexpr int most_sweeps = 48;
 constexpr int patience = 4;  // steps under one policy that fail to shrink the error
-
-double largest_size(const Vector& values) {
-  double largest = 0;
-  for (const double value : values) largest = std::isnan(value) ? infinity : std::max(largest, std::abs(value));
-  return largest;
-}
 
 class Iteration {
  public:
   Iteration(const Stencil& stencil, const Control& control, SolverPlan& plan, const Budget& budget)
-      : stencil_(stencil), control_(control), plan_(plan), budget_(budget) {}
+      : stencil_(stencil),
+        control_(control),
+        plan_(plan),
+        budget_(budget),
+        solver_({stencil.size(), std::bind_front(&Iteration::visit_jumps, this)}, plan, budget) {}
 
   FiniteSolution run(Vector h, RowTable first_policy, const IterationOptions& options) {
     alternatives_ = options.alternatives;
+    tolerance_ = options.tolerance;
     best_.h = std::move(h);
     best_.h.resize(stencil_.size());
     if (!first_policy.empty() && !control_.is_fixed()) {
-      bellman_residual(stencil_, {first_policy}, best_.h, residual_);
-      adopt(std::move(first_policy));
-      correct(1e-3);
-      sweep();
+      Control first{std::move(first_policy)};
+      bellman_residual(stencil_, first, best_.h, residual_);
+      best_.weights = std::move(first.fixed);
+      correct(0.01);
+      sweep(fewest_sweeps);
     }
+    if (control_.is_fixed() && !plan_.direct) sweep(fewest_sweeps);
     double least_error = infinity;
+    int sweeps = fewest_sweeps;
     for (int idle = 0;; ++best_.iterations) {
       budget_.check_time();
-      const bool changed = improve();
+      const double last_error = best_.error;
+      const bool changed = best_.gains.empty() ? improve() : improve_several_classes();
       const double enough = options.tolerance * std::max(1.0, std::abs(best_.gain));
       best_.converged = best_.error <= enough;
       const double size = largest_size(best_.h);
       const bool moved_on = changed && best_.error > 1e-15 * size * stencil_.fastest_rate();
       idle = moved_on || best_.error < 0.7 * least_error ? 0 : idle + 1;
       least_error = moved_on ? best_.error : std::min(least_error, best_.error);
-      if (best_.converged || idle >= patience || best_.iterations >= options.max_iterations || size == infinity) break;
-      const double needed = std::clamp(0.2 * enough / best_.error, 1e-9, 0.1);
+      if (best_.converged || idle >= patience || best_.iterations >= options.max_iterations ||
+          !std::isfinite(best_.bracket.width()))
+        break;
+      if (best_.gains.empty() && best_.bracket.upper <= options.low_enough) break;
+      const double needed = std::clamp(0.2 * enough / best_.error, ChainSolver::single_reduction, 0.1);
       const bool settled = !changed || (control_.is_fixed() && alternatives_.empty());
-      correct(settled ? needed : std::max(needed, 0.03));
-      if (!settled && needed < 1e-2) sweep();
+      const bool crawls = best_.error > 0.3 * last_error;
+      correct(settled ? needed : std::max(needed, crawls ? 0.1 : 0.03));
+      sweeps = std::clamp(crawls ? 2 * sweeps : sweeps / 4, fewest_sweeps, most_sweeps);
+      if (!settled && needed < 1e-2) sweep(sweeps);
     }
+    solver_.hand_over();
     return std::move(best_);
   }
 
  private:
   /// Measures the residual and the error, and takes up the greedy policy. Says whether that is a new one.
   bool improve() {
-    RowTable weights;
+    auto [bracket, changed] =
+        control_.is_fixed()
+            ? Improvement{bellman_residual(stencil_, control_, best_.h, residual_), best_.weights.empty()}
+            : improve_policy(stencil_, control_, best_.h, residual_, best_.weights);
+    if (best_.weights.empty()) best_.weights = control_.fixed;
+    if (changed) solver_.forget_chain();
+    if (!alternatives_.empty()) {
+      changed |= take_up(better_alternatives());
+      const auto [least, most] = std::ranges::minmax(residual_);
+      if (std::isfinite(bracket.width())) bracket = {least, most};
+    }
+    best_.preference.clear();
+    best_.bracket = bracket;
+    best_.error = bracket.width();
+    if (std::isfinite(best_.error)) best_.gain = std::clamp(best_.gain, bracket.lower, bracket.upper);
+    return changed;
+  }
+
+  bool improve_several_classes() {
     bool gain_can_fall = false;
+    bool changed = take_up({});
     if (!control_.is_fixed()) {
       row_values(stencil_, best_.h, best_.preference);
-      if (!best_.gains.empty()) gain_can_fall = rank_by_gain_first();
-      weights = greedy_weights(stencil_, control_, best_.preference);
-    } else if (best_.weights.empty()) {
-      weights = control_.fixed;
+      gain_can_fall = rank_by_gain_first();
+      RowTable weights = greedy_weights(stencil_, control_, best_.preference);
+      changed |= weights != best_.weights;
+      best_.weights = std::move(weights);
     }
-    bool changed = !weights.empty() && weights != best_.weights;
-    if (changed) adopt(std::move(weights));
-
-    if (best_.gains.empty()) {
-      Bracket bracket = bellman_residual(stencil_, control_, best_.h, residual_);
-      if (!alternatives_.empty()) {
-        changed |= take_up(better_alternatives());
-        const auto [least, most] = std::ranges::minmax(residual_);
-        if (std::isfinite(bracket.width())) bracket = {least, most};
-      }
-      best_.error = bracket.width();
-      if (std::isfinite(best_.error)) best_.gain = std::clamp(best_.gain, bracket.lower, bracket.upper);
-    } else {
-      changed |= take_up({});
-      bellman_residual(stencil_, {best_.weights}, best_.h, residual_);
-      Vector excess = residual_;
-      add_multiple(excess, -1, best_.gains);
-      best_.error = gain_can_fall ? infinity : 2 * largest_size(excess);
-    }
+    if (changed) solver_.forget_chain();
+    best_.bracket = bellman_residual(stencil_, {best_.weights}, best_.h, residual_);
+    Vector excess = residual_;
+    add_multiple(excess, -1, best_.gains);
+    best_.error = gain_can_fall || !std::isfinite(best_.bracket.width()) ? infinity : 2 * largest_size(excess);
     return changed;
   }
 
@@ -115,17 +131,23 @@ class Iteration {
   }
 
   /// Value iteration. An improvement that must travel from state to state goes one step for each policy, but also one
-  /// for every few sweeps, and a sweep costs a few thousandths as much.
-  void sweep() {
+  /// for every few sweeps, and a sweep costs a hundredth as much.
+  /// It goes on past `sweeps` for as long as it narrows the bracket faster than policies would.
+  void sweep(int sweeps) {
     if (!best_.gains.empty() || stencil_.fastest_rate() == 0) return;
     const double step = 0.9 / stencil_.fastest_rate();
-    for (int count = 0; count < sweeps_between_policies; ++count) {
-      bellman_residual(stencil_, control_, best_.h, residual_);
+    double width = 0;
+    for (int count = 0;; ++count) {
+      const Bracket bracket = bellman_residual(stencil_, control_, best_.h, residual_);
       better_alternatives();
       add_multiple(best_.h, step, residual_);
+      if (count % fewest_sweeps != 0) continue;
+      budget_.check_time();
+      const double before = std::exchange(width, bracket.width());
+      if (count >= sweeps && !(width < 0.6 * before && width > tolerance_)) break;
     }
-    const double origin = best_.h[stencil_.start()];
-    for (double& value : best_.h) value -= origin;
+    for_each_index(best_.h.size(),
+                   [h = best_.h.data(), origin = best_.h[stencil_.start()]](std::size_t i) { h[i] -= origin; });
   }
 
   /// Lowers the residual wherever an alternative can, and lists those that did, the best of each state last.
@@ -143,68 +165,65 @@ class Iteration {
   bool take_up(std::vector<const Alternative*> chosen) {
     if (chosen == chosen_) return false;
     chosen_ = std::move(chosen);
-    forget_chain();
+    replaced_.clear();
+    for (const Alternative* alternative : chosen_) replaced_[alternative->state] = alternative;
+    solver_.forget_chain();
     return true;
   }
 
-  Chain with_alternatives(Chain plain) const {
-    if (chosen_.empty()) return plain;
-    std::vector<const Alternative*> of_state(plain.size());
-    for (const Alternative* alternative : chosen_) of_state[alternative->state] = alternative;
-    Chain chain;
-    for (StateIndex from = 0; from < plain.size(); ++from) {
-      if (of_state[from] == nullptr) {
-        plain.for_each_jump(from, [&](StateIndex to, double rate) { chain.add(to, rate); });
-      } else {
-        for (const auto& [to, rate] : of_state[from]->jumps) chain.add(to, rate);
-      }
-      chain.end_row();
+  /// The chain of the current policy, where an alternative takes the place of a state's own jumps.
+  void visit_jumps(StateIndex first, StateIndex end, const ChainRows::Take& take) const {
+    const ChainRows plain = stencil_.rows(best_.weights);
+    const std::ranges::subrange replaced(replaced_.lower_bound(first), replaced_.lower_bound(end));
+    if (replaced.empty()) return plain.visit(first, end, take);
+    Vector rates;
+    plain.visit(first, end, [&](Jumps jumps) {
+      rates.assign(jumps.rates.begin(), jumps.rates.end());
+      for (auto entry = replaced_.lower_bound(jumps.first);
+           entry != replaced_.end() && entry->first < jumps.first + std::ssize(rates); ++entry)
+        rates[entry->first - jumps.first] = 0;
+      jumps.rates = rates;
+      take(jumps);
+    });
+    for (const auto& [state, alternative] : replaced) {
+      for (const auto& [to, rate] : alternative->jumps) take({state, {&rate, 1}, to});
     }
-    return chain;
-  }
-
-  void adopt(RowTable weights) {
-    best_.weights = std::move(weights);
-    forget_chain();
-  }
-
-  void forget_chain() {
-    solver_.reset();
-    chain_ = {};
   }
 
   void correct(double reduction) {
-    if (chain_.size() == 0) {
-      chain_ = with_alternatives(stencil_.chain(best_.weights));
-      classes_ = closed_classes(chain_);
-      solver_.emplace(chain_, plan_, budget_);
-    }
-    if (classes_.count() == 1) {
-      for (double& value : residual_) value -= best_.gain;
-      best_.gain += solver_->poisson(residual_, reduction);
+    if (const std::optional<double> gain = solver_.poisson(residual_, reduction)) {
+      best_.gain = *gain;
       best_.gains.clear();
     } else {
-      best_.gains = multichain_poisson(chain_, classes_, residual_, plan_, budget_);
+      best_.gains = multichain_poisson(solver_.chain(), solver_.classes(), residual_, plan_, budget_);
       best_.gain = best_.gains[stencil_.start()];
     }
     const double origin = best_.h[stencil_.start()] + residual_[stencil_.start()];
-    for (std::size_t i = 0; i < residual_.size(); ++i) best_.h[i] = (best_.h[i] + residual_[i]) - origin;
+    for_each_index(best_.h.size(), [h = best_.h.data(), e = residual_.data(), origin](std::size_t i) {
+      h[i] = (h[i] + e[i]) - origin;
+    });
   }
 
   const Stencil& stencil_;
   const Control& control_;
   SolverPlan& plan_;
   const Budget& budget_;
+  double tolerance_ = 0;
   std::span<const Alternative> alternatives_;
   std::vector<const Alternative*> chosen_;
+  std::map<StateIndex, const Alternative*> replaced_;  // the best of those for each state
   FiniteSolution best_;
   Vector residual_;
-  Chain chain_;  // of best_.weights, once needed
-  Classes classes_;
-  std::optional<ChainSolver> solver_;
+  ChainSolver solver_;
 };
 
 }  // namespace
+
+RowTable FiniteSolution::preferences(const Stencil& stencil) const {
+  RowTable values = preference;
+  if (values.empty()) row_values(stencil, h, values);
+  return values;
+}
 
 FiniteSolution solve_finite(const Stencil& stencil, const Control& control, SolverPlan& plan, Vector h,
                             RowTable first_policy, const IterationOptions& options, const Budget& budget) {

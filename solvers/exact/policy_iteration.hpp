@@ -21,6 +21,7 @@ struct Alternative {
 struct IterationOptions {
   double tolerance = 1e-9;  // on the bracket's width, over max(1, |gain|)
   std::span<const Alternative> alternatives;
+  double low_enough = -std::numeric_limits<double>::infinity();  // it also stops once no residual is above this
   int max_iterations = 300;
 };
 
@@ -31,9 +32,13 @@ struct [[nodiscard]] FiniteSolution {
   double error = std::numeric_limits<double>::infinity();
   bool converged = false;  // whether the tolerance was met; rounding may prevent it
   Vector gains;            // from each state, where they may differ; otherwise empty
-  RowTable preference;     // the minimiser takes the row where this is least; empty if the policy is fixed
+  RowTable preference;     // where the gains differ: the rank of each row
+  Bracket bracket;         // of the last residual
   RowTable weights;        // how often the policy uses each row
   int iterations = 0;
+
+  /// The minimiser takes the row where this is least.
+  RowTable preferences(const Stencil& stencil) const;
 };
 
 /// Solves gain = c + Q h on a stencil, minimising over the actions wherever the control allows.

@@ -11,9 +11,9 @@ namespace {
 /// Long lines are cut, so that threads can share them and a run's arrays stay in cache.
 constexpr Int longest_run = 1024;
 /// What the solvers hold beside the stencil, at their peak.
-constexpr double bytes_per_state = 650;
+constexpr double bytes_per_state = 200;
 constexpr double bytes_per_row = 24;
-constexpr double bytes_per_jump = 40;
+constexpr double bytes_per_jump = 24;
 
 }  // namespace
 
@@ -138,28 +138,51 @@ std::vector<Point> Stencil::open_walls() {
   return exits;
 }
 
-Chain Stencil::chain(const RowTable& weights) const {
-  Chain chain;
-  chain.row_start.reserve(size() + 1);
-  Vector rates;
-  std::vector<int> used;
-  for (const Run& run : runs_) {
-    rates.resize(std::max(rates.size(), run.pattern->jumps.size()));
-    for (StateIndex k = 0; k < run.length; ++k) {
-      for_each_jump(run, k, weights, [&](int jump, double rate) {
-        if (rates[jump] == 0) used.push_back(jump);
-        rates[jump] += rate;
-      });
-      for (const int jump : used) {
-        const StateIndex to = target(links(run)[jump], k);
-        if (to != run.first + k && rates[jump] > 0) chain.add(to, rates[jump]);
-        rates[jump] = 0;
+void Stencil::visit_jumps(const Run& run, const RowTable& weights, const ChainRows::Take& take) const {
+  const Pattern& pattern = *run.pattern;
+  const StateIndex length = run.length;
+  thread_local Vector rates;
+  thread_local std::vector<int> used;
+  thread_local std::vector<int> place_of;
+  place_of.resize(std::max(place_of.size(), pattern.jumps.size()), -1);
+  const auto add_row = [&](const Pattern::Row& row, const double* share) {
+    for (const auto& [jump, weight] : row.terms) {
+      const bool is_new = place_of[jump] < 0;
+      if (is_new) {
+        place_of[jump] = int(used.size());
+        used.push_back(jump);
+        rates.resize(std::max(rates.size(), used.size() * length));
       }
-      used.clear();
-      chain.end_row();
+      double* sum = &rates[std::size_t(place_of[jump]) * length];
+      if (is_new && weight.varying < 0) {
+        const double rate = weight.constant;
+#pragma omp simd
+        for (StateIndex k = 0; k < length; ++k) sum[k] = share[k] * rate;
+        continue;
+      }
+      for (StateIndex k = 0; k < length; ++k) sum[k] = (is_new ? 0 : sum[k]) + share[k] * value(run, weight, k);
     }
+  };
+  static const Vector always(longest_run, 1);
+  add_row(pattern.common, always.data());
+  for (int row = 0; row < std::ssize(pattern.rows); ++row) {
+    const double* share = &weights[run.entry(row, 0)];
+    if (std::any_of(share, share + length, [](double weight) { return weight != 0; }))
+      add_row(pattern.rows[row], share);
   }
-  return chain;
+  for (const int jump : used) {
+    const Link link = links(run)[jump];
+    const bool is_regular = link.stride == 1 && (length > 1 || pattern.jumps[jump]->is_shift());
+    take({run.first, std::span(rates).subspan(std::size_t(std::exchange(place_of[jump], -1)) * length, length),
+          target(link, 0), std::max(link.stride, 0), is_regular});
+  }
+  used.clear();
+}
+
+ChainRows Stencil::rows(const RowTable& weights) const {
+  return {size(), [this, &weights](StateIndex first, StateIndex end, const ChainRows::Take& take) {
+            for (const Run& run : runs_of(first, end)) visit_jumps(run, weights, take);
+          }};
 }
 
 }  // namespace foster

@@ -59,6 +59,11 @@ class Stencil {
   const Vector& pace() const { return pace_; }
 
   std::span<const Run> runs() const { return runs_; }
+  /// The runs of the states from `first` to `end`, which are whole segments.
+  std::span<const Run> runs_of(StateIndex first, StateIndex end) const {
+    const auto from = std::ranges::lower_bound(runs_, first, {}, &Run::first);
+    return {from, std::find_if(from, runs_.end(), [end](const Run& run) { return run.first >= end; })};
+  }
   const Link* links(const Run& run) const { return links_.data() + run.links; }
   const double* coefficients(const Run& run) const { return coefficients_.data() + run.coefficients; }
   double value(const Run& run, const Pattern::Coefficient& coefficient, StateIndex k) const {
@@ -97,9 +102,12 @@ class Stencil {
   }
 
   /// The Markov chain of a policy.
-  Chain chain(const RowTable& weights) const;
+  Chain chain(const RowTable& weights) const { return rows(weights).assembled(); }
+  /// The same, read when asked from this stencil and these weights.
+  ChainRows rows(const RowTable& weights) const;
 
  private:
+  void visit_jumps(const Run& run, const RowTable& weights, const ChainRows::Take& take) const;
   void add_run(Run run, Point& state);
   Link link(const Jump& jump, const Point& state, Run& run);
   void add_coefficients(const Run& run, Point state);

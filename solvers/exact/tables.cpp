@@ -16,10 +16,10 @@ std::vector<std::string> column_names(const Model& model, int slots, std::initia
 }
 
 /// The policy's probabilities for each joint observation, at the k-th state of a run.
-void policy_at(const Truncation& truncation, const Problem& problem, const Run& run, StateIndex k, const Point& state,
-               Vector& out) {
+void policy_at(const Truncation& truncation, const Problem& problem, const RowTable& preference, const Run& run,
+               StateIndex k, const Point& state, Vector& out) {
   if (problem.policy) return action_probabilities(*truncation.patterns, *problem.policy, state, out);
-  greedy_probabilities(run, k, truncation.solution.preference, truncation.stencil.model().action_count(), out);
+  greedy_probabilities(run, k, preference, truncation.stencil.model().action_count(), out);
   if (!problem.threshold) return;
   Vector fallback;
   action_probabilities(*truncation.patterns, *problem.threshold->fallback(), state, fallback);
@@ -64,7 +64,8 @@ Table action_table(const Solution& solution, const Problem& problem, double tole
   truncation.stencil.for_each_state([&](const Run& run, StateIndex k, const Point& state) {
     const StateIndex index = run.first + k;
     if (solution.distortion[index] > tolerance || reachable.find(state) == no_state) return;
-    policy_at(truncation, problem, run, k, state, probabilities);
+    policy_at(truncation, problem, finite.preference.empty() ? values : finite.preference, run, k, state,
+              probabilities);
     const double base = finite.h[index] - (finite.gains.empty() ? finite.gain : finite.gains[index]);
     std::size_t entry = 0;
     for (const Point& observation : truncation.patterns->observations()) {

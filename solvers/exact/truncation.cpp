@@ -8,6 +8,18 @@
 namespace foster {
 namespace {
 
+/// Calls work(segment, its first state) for each, on all threads.
+template <class Work>
+void for_each_segment(const StateSpace& space, Work work) {
+  share_out(space.segments().size(), threads_for(space.size()), [&](std::size_t first, std::size_t end) {
+    Point state(space.dimension());
+    for (const StateSpace::Segment& segment : space.segments().subspan(first, end - first)) {
+      space.lines().point(segment.line, segment.positions.min, state);
+      work(segment, state);
+    }
+  });
+}
+
 /// The part of a box where its walls have little effect on the policy.
 Box core(const Model& model, const Box& box) {
   Box inner = box;
@@ -19,45 +31,57 @@ Box core(const Model& model, const Box& box) {
   return inner;
 }
 
-/// The previous policy in the core of its box, and elsewhere the one that most lowers the squared distance from the
-/// start. Starting from a policy that heads home keeps clear of the nearly closed classes at the walls.
-RowTable first_policy(const Stencil& stencil, const Control& control, const Vector& h, const Truncation* previous) {
+}  // namespace
+
+RowTable homeward_policy(const Stencil& stencil, const Control& control, const Vector& h, const Box* known) {
+  if (control.is_fixed()) return {};
   const Model& model = stencil.model();
+  const StateSpace& space = stencil.space();
   const std::vector<int> x_slots = model.x_slots();
+  const int axis = space.axis();
+  const bool axis_counts = std::ranges::count(x_slots, axis) > 0;
   Vector distance(stencil.size());
-  stencil.space().for_each([&](StateIndex index, const Point& state) {
-    for (const int i : x_slots) distance[index] += std::pow(double(state[i] - model.state[i].start), 2);
+  for_each_segment(space, [&](const StateSpace::Segment& segment, const Point& first) {
+    const auto square = [&](int i, Int k) { return std::pow(double(first[i] + k - model.state[i].start), 2); };
+    double across = 0;
+    for (const int i : x_slots) across += i == axis ? 0 : square(i, 0);
+    for (Int k = 0; k < segment.positions.size(); ++k)
+      distance[segment.first + k] = across + (axis_counts ? square(axis, k) : 0);
   });
   RowTable preference = row_drifts(stencil, distance);
-  if (previous != nullptr) {
-    RowTable values;
-    row_values(stencil, h, values);
-    const LineNumbers inner(core(model, previous->space().box()), 0);
-    stencil.for_each_state([&](const Run& run, StateIndex k, const Point& state) {
-      if (!inner.contains(state)) return;
-      for (int row = 0; row < int(run.pattern->rows.size()); ++row)
-        preference[run.entry(row, k)] = values[run.entry(row, k)];
-    });
-  }
+  if (known == nullptr) return greedy_weights(stencil, control, preference);
+  RowTable values;
+  row_values(stencil, h, values);
+  const LineNumbers inner(core(model, *known), axis);
+  const Range along = inner.box()[axis];
+  for_each_segment(space, [&](const StateSpace::Segment& segment, Point& state) {
+    state[axis] = along.min;
+    if (!inner.contains(state)) return;
+    const Int offset = segment.first - segment.positions.min;  // from a position to an index
+    for (const Run& run : stencil.runs_of(segment.first, segment.first + StateIndex(segment.positions.size()))) {
+      const auto from = StateIndex(std::clamp<Int>(along.min + offset - run.first, 0, run.length));
+      const auto to = StateIndex(std::clamp<Int>(along.max + 1 + offset - run.first, from, run.length));
+      for (int row = 0; row < std::ssize(run.pattern->rows); ++row)
+        std::copy_n(values.begin() + run.entry(row, from), to - from, preference.begin() + run.entry(row, from));
+    }
+  });
   return greedy_weights(stencil, control, preference);
 }
 
-}  // namespace
-
 Vector carried(const Vector& values, const StateSpace& from, const StateSpace& to, bool nearest, double missing) {
   Vector result(to.size(), missing);
-  const int axis = from.axis();
-  const StateSpace::Segment* segment = nullptr;
-  Point source;
-  to.for_each([&](StateIndex index, const Point& state) {
-    source = state;
+  const int axis = to.axis();
+  for_each_segment(to, [&](const StateSpace::Segment& own, Point& source) {
     for (std::size_t i = 0; nearest && i < source.size(); ++i) source[i] = from.box()[i].clip(source[i]);
-    if (!from.lines().contains(source)) return;
-    if (segment == nullptr || segment->line != from.lines().line(source) ||
-        !segment->positions.contains(source[axis])) {
-      segment = from.segment(source);
+    const StateSpace::Segment* found = nullptr;
+    for (Int position = own.positions.min; position <= own.positions.max; ++position) {
+      source[axis] = nearest ? from.box()[axis].clip(position) : position;
+      if (found == nullptr || from.axis() != axis || !found->positions.contains(source[axis]))
+        found = from.segment(source);
+      if (found == nullptr) continue;
+      result[own.first + position - own.positions.min] =
+          values[found->first + source[from.axis()] - found->positions.min];
     }
-    if (segment != nullptr) result[index] = values[segment->first + source[axis] - segment->positions.min];
   });
   return result;
 }
@@ -69,8 +93,9 @@ Truncation::Truncation(std::shared_ptr<Patterns> shared_patterns, const Problem&
       control(problem.control(stencil)),
       plan(space(), stencil.pace()) {
   plan.root = stencil.start();
+  plan.may_split = previous != nullptr && previous->plan.may_split;
   Vector h = previous == nullptr ? Vector() : carried(previous->solution.h, previous->space(), space(), true);
-  RowTable first = control.is_fixed() ? RowTable() : first_policy(stencil, control, h, previous);
+  RowTable first = homeward_policy(stencil, control, h, previous == nullptr ? nullptr : &previous->space().box());
   solution = solve_finite(stencil, control, plan, std::move(h), std::move(first), {tolerance}, patterns->budget());
 }
 
@@ -80,8 +105,7 @@ std::optional<double> Truncation::value_at(std::span<const Int> state) const {
 }
 
 void Truncation::find_law(double precision) {
-  law = limiting_law(stencil.chain(solution.weights), stencil.start(), std::move(law), precision, plan,
-                     patterns->budget());
+  law = limiting_law(stencil.rows(solution.weights), stencil.start(), law, precision, plan, patterns->budget());
 }
 
 }  // namespace foster

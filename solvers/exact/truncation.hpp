@@ -27,6 +27,11 @@ struct Truncation {
   Vector law;  // the long-run share of time in each state
 };
 
+/// The policy that is greedy for h in the core of the box `known`, if there is one, and elsewhere most lowers the
+/// squared distance from the start. Starting from it keeps clear of the nearly closed classes at the walls. Empty if
+/// the policy is fixed.
+RowTable homeward_policy(const Stencil& stencil, const Control& control, const Vector& h, const Box* known);
+
 /// Values on one space carried to another. A state outside the first takes `missing`, or with `nearest` the value of
 /// the state that it clips to.
 Vector carried(const Vector& values, const StateSpace& from, const StateSpace& to, bool nearest, double missing = 0);

@@ -147,6 +147,12 @@ std::vector<Wall> all_walls(const Model& model) {
   return walls;
 }
 
+Box all_values(const Model& model) {
+  Box box;
+  for (const Variable& variable : model.state) box.push_back(variable.range);
+  return box;
+}
+
 Box first_box(const Model& model) {
   const auto unbounded = model.is_finite() ? 0 : model.x_slots().size();
   if (unbounded > most_dimensions)
@@ -168,8 +174,7 @@ Box box_with_sides(const Model& model, const std::vector<Int>& sides) {
     throw InputError("a box for {} takes one side, or {}: one for each {}variable", model.name, slots.size(),
                      model.is_finite() ? "" : "unbounded ");
   }
-  Box box;
-  for (const Variable& variable : model.state) box.push_back(variable.range);
+  Box box = all_values(model);
   for (std::size_t k = 0; k < slots.size(); ++k) {
     const Int side = sides[sides.size() == 1 ? 0 : k];
     const Variable& variable = model.state[slots[k]];

@@ -26,6 +26,9 @@ std::vector<Wall> measure_walls(const Truncation& truncation);
 /// Every side of a box, with an infinite error.
 std::vector<Wall> all_walls(const Model& model);
 
+/// The box of the variables' own ranges.
+Box all_values(const Model& model);
+
 /// A small box round the start. Throws OutOfBudget if the model has too many dimensions for any.
 Box first_box(const Model& model);
 

@@ -6,6 +6,37 @@
 
 namespace foster {
 
+ChainRows ChainRows::of(const Chain& chain) {
+  return {chain.size(), [&chain](StateIndex first, StateIndex end, const Take& take) {
+            for (StateIndex from = first; from < end; ++from)
+              chain.for_each_jump(from, [&](StateIndex to, double rate) { take({from, {&rate, 1}, to}); });
+          }};
+}
+
+Chain ChainRows::assembled() const {
+  const auto for_each_jump = [this](auto work) {
+    visit(0, size, [&](const Jumps& jumps) {
+      for (StateIndex k = 0; k < std::ssize(jumps.rates); ++k) {
+        const StateIndex to = jumps.target + k * jumps.stride;
+        if (jumps.rates[k] > 0 && to != jumps.first + k) work(jumps.first + k, to, jumps.rates[k]);
+      }
+    });
+  };
+  // Entry i + 1 starts where row i does, and ends where it ends.
+  Chain chain{std::vector<std::int64_t>(size + 2)};
+  for_each_jump([&](StateIndex from, StateIndex, double) { ++chain.row_start[from + 2]; });
+  std::partial_sum(chain.row_start.begin(), chain.row_start.end(), chain.row_start.begin());
+  chain.target.resize(chain.row_start.back());
+  chain.rate.resize(chain.row_start.back());
+  for_each_jump([&](StateIndex from, StateIndex to, double rate) {
+    const std::int64_t entry = chain.row_start[from + 1]++;
+    chain.target[entry] = to;
+    chain.rate[entry] = rate;
+  });
+  chain.row_start.pop_back();
+  return chain;
+}
+
 // Tarjan's algorithm, with its own stack.
 Classes closed_classes(const Chain& chain) {
   constexpr StateIndex unseen = 0;

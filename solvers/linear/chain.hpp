@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -9,9 +10,6 @@
 namespace foster {
 
 using Vector = std::vector<double>;
-
-/// Loops over fewer states stay on one thread: on a busy machine, waiting for a second costs more than it saves.
-inline constexpr int parallel_size = 300'000;
 
 /// The generator Q of a finite Markov chain, by rows and without its diagonal. For a chain in slots, Q = P - I.
 struct Chain {
@@ -42,6 +40,29 @@ struct Chain {
     for_each_jump(from, [&](StateIndex to, double weight) { total += weight * (f[to] - f[from]); });
     return total;
   }
+};
+
+/// Jumps from neighbouring states: the k-th from `first` on goes to target + k * stride at the k-th rate, which may be
+/// 0.
+struct Jumps {
+  StateIndex first = 0;
+  std::span<const double> rates;
+  StateIndex target = 0;
+  int stride = 0;
+  bool is_regular = false;  // whether the stride is 1, and other states of the line are likely to jump alike
+};
+
+/// A chain that is not stored.
+struct ChainRows {
+  using Take = std::function<void(const Jumps&)>;
+
+  StateIndex size = 0;
+  /// Gives the jumps from the states `first` to `end`, which are whole lines. Several threads may call it at once.
+  std::function<void(StateIndex first, StateIndex end, const Take&)> visit;
+
+  /// The chain must outlive the result.
+  static ChainRows of(const Chain& chain);
+  Chain assembled() const;
 };
 
 /// The closed communicating classes, found on the graph alone, so that no rare jump is lost to rounding.

@@ -2,24 +2,27 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 namespace foster {
 namespace {
 
 constexpr StateIndex always_direct_size = 600;
 constexpr Int direct_cross_section = 8;
+/// The work of elimination grows with the cube of the states across the box.
+constexpr Int widest_cross_section = 2000;
+/// The closed classes of a larger chain are looked for only once there is a sign of several.
+constexpr StateIndex always_classified_size = 5'000;
 constexpr double max_elimination_work = 2e10;
-constexpr int gcr_steps = 25;
-constexpr int max_gcr_rounds = 20;
 constexpr int max_law_cycles = 300;
+constexpr int max_weight_cycles = 8;
+/// Weights whose last change was below the first will do, and below the second need not follow the next chain.
+constexpr double rough_weights = 0.25;
+constexpr double fine_weights = 0.04;
 constexpr double negligible_restart = 1e-100;
 /// Below this, levels give the stationary law to absolute precision only.
 constexpr double least_probability = 1e-15;
 /// A chain that takes longer than 1e13 jumps to leave some set is, in doubles, a chain that never does.
 constexpr double poisson_restart = 1e-13;
-
-double sum(std::span<const double> values) { return std::accumulate(values.begin(), values.end(), 0.0); }
 
 }  // namespace
 
@@ -27,88 +30,124 @@ SolverPlan::SolverPlan(const StateSpace& space, const Vector& pace) {
   direct =
       space.size() <= always_direct_size || space.size() <= direct_cross_section * space.box()[space.axis()].size();
   if (direct) return;
-  hierarchy = aggregate(space, pace);
+  can_eliminate = space.size() <= widest_cross_section * space.box()[space.axis()].size();
+  hierarchy = std::make_shared<const Hierarchy>(space, pace);
   for (int i = 0; i < space.dimension(); ++i) {
     if (pace[i] > 0)
       weight_restart = std::min(weight_restart, 0.1 * pace[i] / std::pow(double(space.box()[i].size()), 2));
   }
 }
 
+void ChainSolver::forget_chain() {
+  chain_.reset();
+  classes_.reset();
+  elimination_.reset();
+  levels_have_chain_ = false;
+}
+
+const Chain& ChainSolver::chain() {
+  if (!chain_) chain_ = rows_.assembled();
+  return *chain_;
+}
+
+const Classes& ChainSolver::classes() {
+  if (!classes_) classes_ = closed_classes(chain());
+  plan_.may_split |= classes_->count() > 1;
+  return *classes_;
+}
+
+void ChainSolver::hand_over() {
+  if (single_levels_) plan_.weights = single_levels_->weights();
+  if (double_levels_) plan_.weights = double_levels_->weights();
+  single_levels_.reset();
+  double_levels_.reset();
+  levels_have_chain_ = false;
+}
+
 bool ChainSolver::eliminate(double restart) {
   if (!plan_.can_eliminate) return false;
   try {
-    elimination_ = Elimination::well_rooted(chain_, {plan_.root, restart, max_elimination_work}, budget_);
+    elimination_ = Elimination::well_rooted(chain(), {plan_.root, restart, max_elimination_work}, budget_);
     plan_.root = elimination_->root();
     plan_.direct = true;
   } catch (const OutOfBudget&) {
-    if (plan_.hierarchy.empty() || budget_.expired()) throw;
+    if (!plan_.hierarchy || budget_.expired()) throw;
     plan_.can_eliminate = plan_.direct = false;
   }
   return plan_.direct;
 }
 
-/// Restarted GCR. False if a round fails to halve the residual.
-bool ChainSolver::iterate(const Gcr::Propose& propose, Vector& x, Vector& residual, double enough) {
-  const auto timed = [&](const Vector& r, Vector& z, Vector& w) {
-    budget_.check_time();
-    propose(r, z, w);
+template <class Real>
+std::optional<double> ChainSolver::by_levels(std::optional<Multilevel<Real>>& levels, Vector& b, double reduction) {
+  if (!levels) {
+    hand_over();
+    levels.emplace(*plan_.hierarchy, budget_).set_weights(std::exchange(plan_.weights, {}));
+  }
+  const auto settle_weights = [&](double enough) {
+    for (int cycle = 0; cycle == 0 || (cycle < max_weight_cycles && weight_change_ > enough); ++cycle)
+      weight_change_ = levels->improve_weights(plan_.weight_restart);
   };
-  double length = std::sqrt(dot(residual, residual));
-  for (int round = 0; round < max_gcr_rounds && length > enough; ++round) {
-    const double before = std::exchange(length, gcr_.run(timed, x, residual, enough, gcr_steps));
-    if (length > enough && !(length < before / 2)) return false;
+  // A residual that shrinks fast shows that the chain has changed little.
+  const double last_deviation = std::exchange(deviation_, mean_and_deviation(b).second);
+  if (!std::exchange(levels_have_chain_, true)) {
+    levels->set_chain(rows_);
+    if (weight_change_ > fine_weights || deviation_ > 0.2 * last_deviation) settle_weights(rough_weights);
   }
-  return length <= enough;
+  if (const std::optional<double> gain = levels->poisson(b, reduction, false)) return gain;
+  // Most stalls come from weights that still lag the chain.
+  settle_weights(fine_weights);
+  return levels->poisson(b, reduction, false);
 }
 
-double ChainSolver::poisson(Vector& b, double reduction) {
+std::optional<double> ChainSolver::poisson(Vector& b, double reduction) {
+  const bool classifies = plan_.direct || plan_.may_split || rows_.size <= always_classified_size;
+  if (classifies && classes().count() > 1) return std::nullopt;
   if (plan_.direct && (elimination_ || eliminate(poisson_restart))) return elimination_->solve<double>(b);
-  if (!levels_) {
-    const int cycles = plan_.weights.empty() ? 4 : 1;
-    levels_.emplace(chain_, plan_.hierarchy, std::move(plan_.weights));
-    for (int cycle = 0; cycle < cycles; ++cycle) levels_->improve_weights(plan_.weight_restart);
-    plan_.weights = levels_->weights();
+  if (!plan_.needs_doubles && reduction >= single_reduction) {
+    if (const std::optional<double> gain = by_levels(single_levels_, b, reduction)) return gain;
+    if (classes().count() > 1) return std::nullopt;
+    plan_.needs_doubles = true;
   }
-  Vector x(b.size() + 1);
-  x.back() = sum(b) / double(b.size());
-  Vector residual = b;
-  for (double& value : residual) value -= x.back();
-  const auto cycle = [&](const Vector& r, Vector& z, Vector& w) { levels_->propose(r, z, w); };
-  if (!iterate(cycle, x, residual, reduction * std::sqrt(dot(residual, residual))) && eliminate(poisson_restart)) {
-    return elimination_->solve<double>(b);
-  }
-  std::copy_n(x.begin(), b.size(), b.begin());
-  return x.back();
+  if (const std::optional<double> gain = by_levels(double_levels_, b, reduction)) return gain;
+  if (classes().count() > 1) return std::nullopt;
+  if (eliminate(poisson_restart)) return elimination_->solve<double>(b);
+  if (const std::optional<double> gain = double_levels_->poisson(b, reduction, true)) return gain;
+  const double mean = mean_and_deviation(b).first;
+  std::ranges::fill(b, 0);
+  return mean;
 }
 
-Vector ChainSolver::law(Vector guess, double precision) {
+Vector ChainSolver::law(const Vector& guess, double precision) {
   const auto eliminated_law = [&] {
     const std::vector<long double> law = std::exchange(elimination_, std::nullopt)->law();
     return Vector(law.begin(), law.end());
   };
-  const Classes classes = closed_classes(chain_);
-  plan_.root = classes.members.front();
+  plan_.root = classes().members.front();
   if (plan_.direct && eliminate(0)) return eliminated_law();
 
-  Multilevel levels(chain_, plan_.hierarchy, guess.empty() ? plan_.weights : std::move(guess));
-  Vector& law = levels.weights();
-  for (double& probability : law) probability = std::max(probability, negligible_restart);
+  chain_.reset();
+  Multilevel<double> levels(*plan_.hierarchy, budget_);
+  levels.set_chain(rows_);
+  levels.set_weights(guess.empty() ? plan_.weights : guess);
+  Vector law = levels.weights();
   double change = 1;
   for (int cycle = 0; cycle < max_law_cycles && !(change <= precision); ++cycle) {
-    budget_.check_time();
-    const Vector before = law;
     levels.improve_weights(negligible_restart);
+    const Vector before = std::exchange(law, levels.weights());
+    const double scale = 1 / sum_of(law.size(), [&](std::size_t i) { return law[i]; });
     change = 0;
-    for (std::size_t i = 0; i < law.size(); ++i)
+    for (std::size_t i = 0; i < law.size(); ++i) {
+      law[i] *= scale;
       change = std::max(std::abs(law[i] - before[i]) / (law[i] + least_probability), change);
+    }
   }
   if (!(change <= precision)) {
     if (eliminate(0)) return eliminated_law();
     throw OutOfBudget("the stationary law did not converge");
   }
-  for (StateIndex state = 0; state < chain_.size(); ++state)
-    law[state] *= classes.of[state] == Classes::transient ? 0 : 1;
-  return std::move(law);
+  for (StateIndex state = 0; state < rows_.size; ++state)
+    law[state] *= classes_->of[state] == Classes::transient ? 0 : 1;
+  return law;
 }
 
 }  // namespace foster

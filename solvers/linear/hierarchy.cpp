@@ -1,80 +1,97 @@
 #include "solvers/linear/hierarchy.hpp"
 
 #include <algorithm>
-#include <optional>
+#include <limits>
+
+#include "lib/base/budget.hpp"
 
 namespace foster {
 namespace {
 
-constexpr StateIndex coarsest_size = 150;
+constexpr Int coarsest_size = 100;
 constexpr double slow = 0.1;  // of the fastest pace
 
-/// Halves some coordinates, counted from the corner of the box.
-struct Halving {
-  const Box& box;
-  std::vector<int> shift;
+Layout layout_of(std::size_t lines, Int side) {
+  const Int pitch = (side + Layout::alignment - 1) / Layout::alignment * Layout::alignment;
+  if (double(lines + 3) * double(pitch) > std::numeric_limits<Slot>::max())
+    throw OutOfBudget("the box has too many states");
+  return {int(lines), int(side), int(pitch)};
+}
 
-  Int operator()(int variable, Int value) const { return (value - box[variable].min) >> shift[variable]; }
-  void apply(std::span<Int> point) const {
-    for (int i = 0; i < int(point.size()); ++i) point[i] = (*this)(i, point[i]);
-  }
+/// The lines that exist, of a box.
+struct Lines {
+  LineNumbers numbering;
+  std::vector<std::uint64_t> numbers;
+
+  Int side() const { return numbering.box()[numbering.axis()].size(); }
 };
 
-StateSpace coarsen(const StateSpace& fine, const Halving& halve, std::vector<StateIndex>& parent) {
-  const int axis = fine.axis();
-  Box box;
-  for (int i = 0; i < fine.dimension(); ++i) box.push_back({0, halve(i, fine.box()[i].max)});
-  const LineNumbers lines(box, axis);
-  Point point(fine.dimension());
-  const auto go_to_image = [&](const StateSpace::Segment& segment) {
-    fine.lines().point(segment.line, segment.positions.min, point);
-    halve.apply(point);
-  };
-  std::vector<StateSpace::Segment> segments;
-  for (const StateSpace::Segment& segment : fine.segments()) {
-    go_to_image(segment);
-    segments.push_back({lines.line(point), {point[axis], halve(axis, segment.positions.max)}});
+/// Halves the variables whose `shift` is 1, counting from the corner of the box.
+Layout merge(Lines& lines, const std::vector<int>& shift) {
+  const Box& box = lines.numbering.box();
+  const int axis = lines.numbering.axis();
+  Box halved;
+  for (std::size_t i = 0; i < box.size(); ++i) halved.push_back({0, (box[i].size() - 1) >> shift[i]});
+  Lines coarse{LineNumbers(halved, axis)};
+  std::vector<std::uint64_t> images;
+  Point point(box.size());
+  for (const std::uint64_t number : lines.numbers) {
+    lines.numbering.point(number, box[axis].min, point);
+    for (std::size_t i = 0; i < box.size(); ++i) point[i] = (point[i] - box[i].min) >> shift[i];
+    images.push_back(coarse.numbering.line(point));
   }
-  StateSpace coarse(lines, std::move(segments));
-  parent.reserve(fine.size());
-  for (const StateSpace::Segment& segment : fine.segments()) {
-    go_to_image(segment);
-    const Int origin = coarse.find(point) - point[axis];
-    for (Int position = segment.positions.min; position <= segment.positions.max; ++position) {
-      parent.push_back(StateIndex(origin + halve(axis, position)));
-    }
+  coarse.numbers = images;
+  std::ranges::sort(coarse.numbers);
+  coarse.numbers.erase(std::unique(coarse.numbers.begin(), coarse.numbers.end()), coarse.numbers.end());
+
+  Layout layout = layout_of(coarse.numbers.size(), coarse.side());
+  layout.is_halved = shift[axis] == 1;
+  layout.members.resize(layout.lines);
+  for (const std::uint64_t image : images) {
+    const auto parent = int(std::ranges::lower_bound(coarse.numbers, image) - coarse.numbers.begin());
+    layout.members[parent].push_back(int(layout.parent.size()));
+    layout.parent.push_back(parent);
   }
-  return coarse;
+  lines = std::move(coarse);
+  return layout;
 }
 
 }  // namespace
 
-std::vector<Aggregation> aggregate(const StateSpace& space, Vector pace) {
-  std::vector<Aggregation> levels;
-  std::optional<StateSpace> coarse;
-  for (const StateSpace* fine = &space; fine->size() > coarsest_size; fine = &*coarse) {
+Hierarchy::Hierarchy(const StateSpace& space, Vector pace) {
+  Lines lines{space.lines()};
+  for (const StateSpace::Segment& segment : space.segments()) {
+    if (!lines.numbers.empty() && lines.numbers.back() == segment.line) continue;
+    lines.numbers.push_back(segment.line);
+    line_start.push_back(segment.first);
+  }
+  line_start.push_back(space.size());
+  levels.push_back(layout_of(lines.numbers.size(), lines.side()));
+  slot_of.reserve(space.size());
+  for (int line = 0; const StateSpace::Segment& segment : space.segments()) {
+    if (segment.line != lines.numbers[line]) ++line;
+    const auto first = Slot(levels[0].slot(line) + segment.positions.min - space.box()[space.axis()].min);
+    for (Slot k = 0; k < segment.positions.size(); ++k) slot_of.push_back(first + k);
+  }
+
+  Int last_doubled = levels[0].lines * lines.side();
+  do {
+    const Box& box = lines.numbering.box();
     double fastest = 0;
-    for (int i = 0; i < fine->dimension(); ++i) {
-      if (fine->box()[i].size() > 1) fastest = std::max(fastest, pace[i]);
-    }
-    Halving halve{fine->box(), std::vector<int>(fine->dimension())};
-    for (int i = 0; i < fine->dimension(); ++i) {
+    for (std::size_t i = 0; i < box.size(); ++i) fastest = std::max(fastest, box[i].size() > 1 ? pace[i] : 0);
+    std::vector<int> shift(box.size());
+    for (std::size_t i = 0; i < box.size(); ++i) {
       if (pace[i] < slow * fastest) continue;
-      halve.shift[i] = 1;
+      shift[i] = 1;
       pace[i] /= 2;
     }
-    std::vector<StateIndex> parent;
-    StateSpace next = coarsen(*fine, halve, parent);
-    // A step that merges little, as on a sparse lattice, joins the one before.
-    if (!levels.empty() && 3 * std::int64_t(fine->size()) > 2 * std::ssize(levels.back().parent)) {
-      for (StateIndex& state : levels.back().parent) state = parent[state];
-      levels.back().coarse_size = next.size();
-    } else {
-      levels.push_back({std::move(parent), next.size()});
-    }
-    coarse = std::move(next);
-  }
-  return levels;
+    Layout& level = levels.emplace_back(merge(lines, shift));
+    // Two visits to each level would cost more than the finest unless the levels shrink well.
+    if (3 * Int(level.lines) * level.side > last_doubled) continue;
+    level.visits = 2;
+    last_doubled = Int(level.lines) * level.side;
+  } while (levels.back().lines * lines.side() > coarsest_size);
+  levels.back().visits = 1;
 }
 
 }  // namespace foster

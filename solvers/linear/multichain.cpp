@@ -29,23 +29,28 @@ std::vector<StateIndex> frequent_states(const Chain& chain, const Classes& class
   return anchors;
 }
 
+/// Each anchor's jumps give way to one of rate 1 into the first, which leaves one closed class with gain 0.
+Chain stopped(const Chain& chain, const std::vector<StateIndex>& anchors) {
+  std::vector<bool> is_anchor(chain.size());
+  for (const StateIndex anchor : anchors) is_anchor[anchor] = true;
+  Chain result;
+  for (StateIndex from = 0; from < chain.size(); ++from) {
+    if (!is_anchor[from]) chain.for_each_jump(from, [&](StateIndex to, double rate) { result.add(to, rate); });
+    if (is_anchor[from] && from != anchors[0]) result.add(anchors[0], 1);
+    result.end_row();
+  }
+  return result;
+}
+
 /// Sums of a cost along paths, until they first meet an anchor.
 class PathSums {
  public:
-  /// Each anchor's jumps give way to one of rate 1 into the first, which leaves one closed class with gain 0.
   PathSums(const Chain& chain, std::vector<StateIndex> anchors, SolverPlan& plan, const Budget& budget)
-      : anchors_(std::move(anchors)), solver_(stopped_, plan, budget) {
-    std::vector<bool> is_anchor(chain.size());
-    for (const StateIndex anchor : anchors_) is_anchor[anchor] = true;
-    for (StateIndex from = 0; from < chain.size(); ++from) {
-      if (!is_anchor[from]) chain.for_each_jump(from, [&](StateIndex to, double rate) { stopped_.add(to, rate); });
-      if (is_anchor[from] && from != anchors_[0]) stopped_.add(anchors_[0], 1);
-      stopped_.end_row();
-    }
+      : anchors_(std::move(anchors)),
+        stopped_(stopped(chain, anchors_)),
+        solver_(ChainRows::of(stopped_), plan, budget) {
     plan.root = anchors_[0];
-  }
-
-  /// The expected sum of `cost`, plus `last[k]` if the path ends at the k-th anchor.
+  }  /// The expected sum of `cost`, plus `last[k]` if the path ends at the k-th anchor.
   Vector operator()(Vector cost, const Vector& last = {}) {
     const double base = last.empty() ? 0 : last[0];
     for (std::size_t k = 0; k < anchors_.size(); ++k) cost[anchors_[k]] = last.empty() ? 0 : last[k] - base;
@@ -89,10 +94,12 @@ Vector multichain_poisson(const Chain& chain, const Classes& classes, Vector& b,
   return gain;
 }
 
-Vector limiting_law(const Chain& chain, StateIndex start, Vector guess, double precision, SolverPlan& plan,
+Vector limiting_law(const ChainRows& rows, StateIndex start, const Vector& guess, double precision, SolverPlan& plan,
                     const Budget& budget) {
-  const Classes classes = closed_classes(chain);
-  if (classes.count() == 1) return ChainSolver(chain, plan, budget).law(std::move(guess), precision);
+  ChainSolver solver(rows, plan, budget);
+  const Classes& classes = solver.classes();
+  if (classes.count() == 1) return solver.law(guess, precision);
+  const Chain& chain = solver.chain();
   // If every class starts again at one vanishing rate, each is visited in proportion to its chance of absorbing, and
   // elimination is exact for that at any scale. A start within a class never sees the others, so they may end at once.
   const bool absorbed = classes.of[start] != Classes::transient;
@@ -103,7 +110,7 @@ Vector limiting_law(const Chain& chain, StateIndex start, Vector guess, double p
       renewed.add(start, absorbed ? 1 : 1e-60);
     renewed.end_row();
   }
-  if (absorbed) return ChainSolver(renewed, plan, budget).law(std::move(guess), precision);
+  if (absorbed) return ChainSolver(ChainRows::of(renewed), plan, budget).law(guess, precision);
   const std::vector<long double> law = Elimination(renewed, {.root = start}, budget).law();
   Vector result(law.size());
   for (StateIndex state = 0; state < chain.size(); ++state) {

@@ -10,7 +10,7 @@ Vector multichain_poisson(const Chain& chain, const Classes& classes, Vector& b,
                           const Budget& budget);
 
 /// The long-run share of time in each state, from `start`. `guess` may be empty.
-Vector limiting_law(const Chain& chain, StateIndex start, Vector guess, double precision, SolverPlan& plan,
+Vector limiting_law(const ChainRows& rows, StateIndex start, const Vector& guess, double precision, SolverPlan& plan,
                     const Budget& budget);
 
 }  // namespace foster

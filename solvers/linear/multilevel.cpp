@@ -2,236 +2,290 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
-#include <utility>
 
-#include "solvers/linear/gcr.hpp"
+#include "solvers/linear/vectors.hpp"
 
 namespace foster {
 namespace {
 
-constexpr double coarsest_restart = 1e-12;
 /// A merged chain moves about twice as fast as the smooth part of the one it stands for, so its answer falls short.
 constexpr double overcorrection = 1.5;
+constexpr double coarsest_restart = 1e-12;
+constexpr int least_parallel_level = 8'000;
+constexpr int most_rounds = 20;
+
+/// Each step holds two more vectors, so single precision, which is for speed, takes few.
+template <class Real>
+constexpr int steps_in_a_round = sizeof(Real) == 4 ? 7 : 25;
 
 }  // namespace
 
-void Multilevel::Level::add_row(StateIndex state, std::span<const StateIndex> targets, std::span<const double> rates) {
-  for (const bool above : {false, true}) {
-    for (std::size_t k = 0; k < targets.size(); ++k) {
-      if ((targets[k] > state) != above) continue;
-      target.push_back(targets[k]);
-      rate.push_back(rates.empty() ? 0 : rates[k]);
-    }
-    start.push_back(std::uint32_t(target.size()));
-  }
-}
-
-double Multilevel::Level::flow(std::size_t half_row, const Vector& values) const {
-  double sum = 0;
-  for (std::uint32_t k = start[half_row]; k < start[half_row + 1]; ++k) sum += rate[k] * values[target[k]];
-  return sum;
-}
-
-void Multilevel::Level::sum_rates() {
-  out.resize(size());
-  inverse_out.resize(size());
-  for (StateIndex i = 0; i < size(); ++i) {
-    double sum = 0;
-    for (std::uint32_t k = start[2 * i]; k < start[2 * i + 2]; ++k) sum += rate[k];
-    out[i] = sum;
-    inverse_out[i] = sum > 0 ? 1 / sum : 0;
-  }
-}
-
-/// Symmetric Gauss-Seidel on the balance equations.
-void Multilevel::Level::sweep_weights(double restart) {
-  const auto push = [this](std::size_t half_row, double mass, Vector& inflow) {
-    for (std::uint32_t k = start[half_row]; k < start[half_row + 1]; ++k) inflow[target[k]] += mass * rate[k];
-  };
-  const auto balance = [&](StateIndex i) {
-    return weight[i] = (from_below[i] + from_above[i] + restart * source[i]) * (1 / (out[i] + restart));
-  };
-  from_above.assign(size(), 0);
-  from_below.assign(size(), 0);
-  for (StateIndex i = 0; i < size(); ++i) push(2 * i, weight[i], from_above);
-  for (StateIndex i = 0; i < size(); ++i) push(2 * i + 1, balance(i), from_below);
-  from_above.assign(size(), 0);
-  double total = 0;
-  for (StateIndex i = size() - 1; i >= 0; --i) {
-    push(2 * i, balance(i), from_above);
-    total += weight[i];
-  }
-  for (double& mass : weight) mass *= 1 / total;
-}
-
-Chain Multilevel::Level::chain() const {
-  Chain result{.target = target, .rate = {rate.begin(), rate.begin() + std::ssize(target)}};
-  for (StateIndex i = 0; i < size(); ++i) result.row_start.push_back(start[2 * i + 2]);
-  return result;
-}
-
-Multilevel::Multilevel(const Chain& chain, const std::vector<Aggregation>& hierarchy, Vector weights)
-    : hierarchy_(hierarchy), levels_(hierarchy.size() + 1) {
-  if (chain.target.size() >= std::numeric_limits<std::uint32_t>::max())
-    throw OutOfBudget("the chain has too many jumps");
-  Level& finest = levels_[0];
-  finest.target.reserve(chain.target.size());
-  finest.rate.reserve(chain.target.size());
-  for (StateIndex i = 0; i < chain.size(); ++i) {
-    const std::size_t count = chain.row_start[i + 1] - chain.row_start[i];
-    finest.add_row(i, {chain.target.data() + chain.row_start[i], count},
-                   {chain.rate.data() + chain.row_start[i], count});
-  }
-  finest.sum_rates();
-  finest.source.assign(chain.size(), 1.0 / chain.size());
-  finest.weight = weights.empty() ? finest.source : std::move(weights);
-  for (std::size_t depth = 0; depth < hierarchy.size(); ++depth) link_levels(depth);
-}
-
-/// Finds the jumps of the next level, and which of them each jump of this one adds to.
-void Multilevel::link_levels(std::size_t depth) {
-  Level& fine = levels_[depth];
-  Level& coarse = levels_[depth + 1];
-  const auto& [parent, coarse_size] = hierarchy_[depth];
-  std::vector<StateIndex> first_member(coarse_size, no_state);
-  std::vector<StateIndex> next_member(fine.size());
-  coarse.source.resize(coarse_size);
-  for (StateIndex i = fine.size() - 1; i >= 0; --i) {
-    next_member[i] = std::exchange(first_member[parent[i]], i);
-    coarse.source[parent[i]] += fine.source[i];
-  }
-  constexpr std::uint32_t inside = std::numeric_limits<std::uint32_t>::max();
-  std::vector<StateIndex> last_row_with(coarse_size, no_state);
-  std::vector<std::uint32_t> entry_of(coarse_size);
-  std::vector<StateIndex> targets;
-  fine.coarse_entry.resize(fine.target.size());
-  for (StateIndex group = 0; group < coarse_size; ++group) {
-    const auto for_each_entry = [&](auto visit) {
-      for (StateIndex i = first_member[group]; i != no_state; i = next_member[i]) {
-        for (std::uint32_t k = fine.start[2 * i]; k < fine.start[2 * i + 2]; ++k) visit(k, parent[fine.target[k]]);
+template <class Real>
+Multilevel<Real>::Multilevel(const Hierarchy& hierarchy, const Budget& budget)
+    : hierarchy_(hierarchy), budget_(budget) {
+  const int threads = threads_for(std::ssize(hierarchy.slot_of));
+  for (const Layout& layout : hierarchy.levels) {
+    Level& level = levels_.emplace_back(
+        Level{LineChain<Real>(layout, layout.slots() > least_parallel_level ? threads : 1), Values(layout.slots())});
+    if (levels_.size() == 1) {
+      for (const Slot slot : hierarchy.slot_of) level.source[slot] = Real(1) / Real(hierarchy.slot_of.size());
+    } else {
+      const Level& fine = *(levels_.end() - 2);
+      const Layout& finer = fine.chain.layout();
+      const Values ones(finer.pitch, 1);
+      for (int line = 0; line < finer.lines; ++line) {
+        Real* sum = &level.source[layout.slot(layout.parent[line])];
+        kernels_.gather(finer.pitch, &fine.source[finer.slot(line)], ones.data(), sum,
+                        layout.is_halved ? sum : nullptr);
       }
+      level.b = level.e = Values(layout.slots());
+    }
+    level.weight = level.source;
+  }
+  for (Slot slot = 0; slot < hierarchy.levels.back().slots(); ++slot) {
+    if (levels_.back().source[slot] > 0) coarsest_slots_.push_back(slot);
+  }
+}
+
+template <class Real>
+void Multilevel<Real>::set_chain(const ChainRows& rows) {
+  const Layout& layout = hierarchy_.levels[0];
+  const std::vector<Slot>& slot_of = hierarchy_.slot_of;
+  levels_[0].chain.build([&](int line, typename LineChain<Real>::Builder& builder) {
+    const auto add = [&](const Jumps& jumps) {
+      const int position = slot_of[jumps.first] - layout.slot(line);
+      const Slot target = slot_of[jumps.target];
+      const auto count = int(jumps.rates.size());
+      if (!jumps.is_regular) {
+        for (int k = 0; k < count; ++k) builder.add({position + k, target + k * jumps.stride, Real(jumps.rates[k])});
+        return;
+      }
+      Real* rates = builder.rates(builder.diagonal(layout.line_of(target), target % layout.pitch - position));
+#pragma omp simd
+      for (int k = 0; k < count; ++k) rates[position + k] += Real(jumps.rates[k]);
     };
-    targets.clear();
-    last_row_with[group] = group;
-    for_each_entry([&](std::uint32_t, StateIndex to) {
-      if (std::exchange(last_row_with[to], group) != group) targets.push_back(to);
-    });
-    coarse.add_row(group, targets, {});
-    for (std::uint32_t k = coarse.start[2 * group]; k < coarse.start.back(); ++k) entry_of[coarse.target[k]] = k;
-    entry_of[group] = inside;
-    for_each_entry([&](std::uint32_t k, StateIndex to) { fine.coarse_entry[k] = entry_of[to]; });
-  }
-  // Jumps within a merged state go to one spare entry.
-  for (std::uint32_t& entry : fine.coarse_entry) entry = std::min(entry, coarse.start.back());
-  coarse.b.resize(coarse_size);
-  coarse.e.resize(coarse_size + 1);
-  coarse.second_e.resize(coarse_size + 1);
-  coarse.image.resize(coarse_size);
-}
-
-void Multilevel::merge_rates(std::size_t depth) {
-  Level& fine = levels_[depth];
-  Level& coarse = levels_[depth + 1];
-  const std::vector<StateIndex>& parent = hierarchy_[depth].parent;
-  coarse.weight.assign(coarse.size(), 0);
-  coarse.rate.assign(coarse.target.size() + 1, 0);
-  fine.share.resize(fine.size());
-  for (StateIndex i = 0; i < fine.size(); ++i) coarse.weight[parent[i]] += fine.weight[i];
-  for (StateIndex i = 0; i < fine.size(); ++i) {
-    const double share = fine.share[i] = fine.weight[i] / coarse.weight[parent[i]];
-    for (std::uint32_t k = fine.start[2 * i]; k < fine.start[2 * i + 2]; ++k)
-      coarse.rate[fine.coarse_entry[k]] += share * fine.rate[k];
-  }
-  coarse.sum_rates();
-}
-
-/// Two visits to each level would cost more than the finest unless levels shrink well.
-bool Multilevel::is_visited_twice(std::size_t depth) const {
-  return depth < hierarchy_.size() &&
-         (levels_[depth - 1].size() > 3 * std::int64_t(levels_[depth].size()) || depth % 2 == 0);
-}
-
-void Multilevel::improve_weights(double restart) {
-  improve_weights(0, restart);
+    rows.visit(hierarchy_.line_start[line], hierarchy_.line_start[line + 1], std::ref(add));
+  });
   coarsest_.reset();
 }
 
-void Multilevel::improve_weights(std::size_t depth, double restart) {
-  Level& level = levels_[depth];
-  if (depth == hierarchy_.size()) {
-    // Restarts pass through one extra state.
-    const Chain plain = level.chain();
-    Chain chain;
-    for (StateIndex i = 0; i < level.size(); ++i) {
-      plain.for_each_jump(i, [&](StateIndex to, double rate) { chain.add(to, rate); });
-      chain.add(level.size(), restart);
-      chain.end_row();
+template <class Real>
+void Multilevel<Real>::set_weights(const Vector& weights) {
+  for (std::size_t i = 0; i < weights.size(); ++i)
+    levels_[0].weight[hierarchy_.slot_of[i]] = Real(std::max(weights[i], sizeof(Real) == 4 ? 1e-25 : 1e-100));
+  coarsest_.reset();
+}
+
+template <class Real>
+Vector Multilevel<Real>::weights() const {
+  Vector result(hierarchy_.slot_of.size());
+  std::ranges::transform(hierarchy_.slot_of, result.begin(), [this](Slot slot) { return levels_[0].weight[slot]; });
+  return result;
+}
+
+/// Sums the finer level's weights, and takes the weighted means of its rates.
+template <class Real>
+void Multilevel<Real>::merge_into(std::size_t depth) {
+  const Level& fine = levels_[depth - 1];
+  Level& coarse = levels_[depth];
+  const Layout& finer = fine.chain.layout();
+  const Layout& layout = coarse.chain.layout();
+  const int halve = layout.is_halved ? 1 : 0;
+  const Values ones(finer.pitch, 1);
+  coarse.chain.build([&](int line, typename LineChain<Real>::Builder& builder) {
+    Real* total = &coarse.weight[layout.slot(line)];
+    std::fill_n(total, layout.pitch, 0);
+    builder.divisor = total;
+    for (const int member : layout.members[line]) {
+      const Real* weight = &fine.weight[finer.slot(member)];
+      kernels_.gather(finer.pitch, weight, ones.data(), total, layout.is_halved ? total : nullptr);
+      fine.chain.prefetch(member + 2, {&fine.weight});
+      const auto& [diagonals, loose] = fine.chain.jumps_from(member);
+      for (int d = 0; d < std::ssize(diagonals); ++d) {
+        const auto [other, shift] = fine.chain.destination(member, d);
+        if (layout.parent[other] == line && shift == 0) continue;
+        const int even = builder.diagonal(layout.parent[other], shift >> halve);
+        const int odd = builder.diagonal(layout.parent[other], (shift + halve) >> halve);
+        kernels_.gather(finer.pitch, weight, diagonals[d].rate, builder.rates(even),
+                        layout.is_halved ? builder.rates(odd) : nullptr);
+      }
+      for (const auto& [position, other, rate] : loose) {
+        builder.add({position >> halve,
+                     layout.slot(layout.parent[finer.line_of(other)]) + (other % finer.pitch >> halve),
+                     weight[position] * rate});
+      }
     }
-    for (StateIndex i = 0; i < level.size(); ++i) chain.add(i, level.source[i]);
+  });
+}
+
+template <class Real>
+void Multilevel<Real>::spread_from(std::size_t depth, const Values& coarse, Real factor, Values& fine) {
+  const Layout& finer = hierarchy_.levels[depth - 1];
+  const Layout& layout = hierarchy_.levels[depth];
+  levels_[depth - 1].chain.for_each_line([&](int line, Real*) {
+    kernels_.spread(finer.pitch, layout.is_halved, &coarse[layout.slot(layout.parent[line])], factor,
+                    &fine[finer.slot(line)]);
+  });
+}
+
+/// With a restart, one more state passes the restarts on.
+template <class Real>
+Chain Multilevel<Real>::coarsest_chain(double restart) const {
+  const Level& level = levels_.back();
+  const Layout& layout = level.chain.layout();
+  const auto size = StateIndex(coarsest_slots_.size());
+  Chain chain;
+  for (const Slot slot : coarsest_slots_) {
+    const int position = slot % layout.pitch;
+    const auto add = [&](Slot to, Real rate) {
+      if (rate > 0)
+        chain.add(StateIndex(std::ranges::lower_bound(coarsest_slots_, to) - coarsest_slots_.begin()), rate);
+    };
+    const auto& [diagonals, loose] = level.chain.jumps_from(layout.line_of(slot));
+    for (const auto& [rate, other] : diagonals) add(other + position, rate[position]);
+    for (const auto& jump : loose) add(jump.other, jump.position == position ? jump.rate : 0);
+    if (restart > 0) chain.add(size, restart);
     chain.end_row();
-    const std::vector<long double> law = Elimination(chain, {.root = level.size()}, {}).law();
-    for (StateIndex i = 0; i < level.size(); ++i) level.weight[i] = double(law[i] / (1 - law.back()));
-    return;
   }
-  level.sweep_weights(restart);
-  merge_rates(depth);
-  Level& coarse = levels_[depth + 1];
-  const Vector before = coarse.weight;
-  for (int visit = is_visited_twice(depth + 1) ? 2 : 1; visit > 0; --visit) improve_weights(depth + 1, restart);
-  // The same overcorrection, of the logarithm.
-  for (StateIndex i = 0; i < coarse.size(); ++i)
-    coarse.weight[i] *= std::sqrt(std::clamp(coarse.weight[i] / before[i], 0.25, 4.0));
-  for (StateIndex i = 0; i < level.size(); ++i)
-    level.weight[i] = level.share[i] * coarse.weight[hierarchy_[depth].parent[i]];
-  level.sweep_weights(restart);
+  if (restart == 0) return chain;
+  for (StateIndex i = 0; i < size; ++i) chain.add(i, level.source[coarsest_slots_[i]]);
+  chain.end_row();
+  return chain;
 }
 
-void Multilevel::propose(const Vector& b, Vector& e, Vector& image) {
-  if (!coarsest_) {
-    for (std::size_t depth = 0; depth < hierarchy_.size(); ++depth) merge_rates(depth);
-    const Level& last = levels_.back();
-    const auto root = StateIndex(std::ranges::max_element(last.weight) - last.weight.begin());
-    coarsest_.emplace(last.chain(), Elimination::Options{root, coarsest_restart}, Budget());
-  }
-  propose(0, b, e, image);
+template <class Real>
+void Multilevel<Real>::solve_coarsest_weights(double restart) {
+  const auto size = StateIndex(coarsest_slots_.size());
+  const std::vector<long double> law = Elimination(coarsest_chain(restart), {.root = size}, {}).law();
+  for (StateIndex i = 0; i < size; ++i) levels_.back().weight[coarsest_slots_[i]] = Real(law[i] / (1 - law.back()));
 }
 
-void Multilevel::propose(std::size_t depth, const Vector& b, Vector& e, Vector& image) {
-  const Level& level = levels_[depth];
-  Level& next = levels_[depth + 1];
-  const std::vector<StateIndex>& parent = hierarchy_[depth].parent;
-  const StateIndex size = level.size();
-
-  for (StateIndex i = 0; i < size; ++i) e[i] = (b[i] + level.flow(2 * i, e)) * level.inverse_out[i];
-  std::ranges::fill(next.b, 0);
-  for (StateIndex i = 0; i < size; ++i) {
-    next.b[parent[i]] += level.share[i] * (level.out[i] > 0 ? level.flow(2 * i + 1, e) : b[i]);
-  }
-  correct(depth + 1);
-  for (StateIndex i = 0; i < size; ++i) e[i] += overcorrection * next.e[parent[i]];
-  const double gain = e[size] = next.e.back();
-
-  for (StateIndex i = size - 1; i >= 0; --i) {
-    const double from_above = level.flow(2 * i + 1, e) - gain;
-    if (level.out[i] > 0) e[i] = (b[i] + level.flow(2 * i, e) + from_above) * level.inverse_out[i];
-    image[i] = level.out[i] * e[i] - from_above;
-  }
-  for (StateIndex i = 0; i < size; ++i) image[i] -= level.flow(2 * i, e);
+template <class Real>
+double Multilevel<Real>::improve_weights(double restart) {
+  budget_.check_time();
+  improve_weights(0, Real(restart));
+  coarsest_.reset();
+  const Level& merged = levels_[1];
+  return sum_of(merged.b.size(), [source = merged.source.data(), factor = merged.b.data()](std::size_t i) {
+    return source[i] * std::abs(factor[i] - 1) / (factor[i] + 1);
+  });
 }
 
-void Multilevel::correct(std::size_t depth) {
+template <class Real>
+void Multilevel<Real>::improve_weights(std::size_t depth, Real restart) {
+  if (depth + 1 == levels_.size()) return solve_coarsest_weights(restart);
   Level& level = levels_[depth];
-  if (depth == hierarchy_.size()) {
-    std::ranges::copy(level.b, level.e.begin());
-    level.e.back() = coarsest_->solve<double>({level.e.data(), level.b.size()});
-    return;
-  }
-  propose(depth, level.b, level.e, level.image);
-  if (!is_visited_twice(depth)) return;
-  add_multiple(level.b, -1, level.image);
-  propose(depth, level.b, level.second_e, level.image);
-  add_multiple(level.e, 1, level.second_e);
+  Level& coarse = levels_[depth + 1];
+  const Layout& layout = coarse.chain.layout();
+  for (const bool upward : {true, false}) level.chain.balance(upward, level.weight, level.source, restart);
+  merge_into(depth + 1);
+  Values& change = coarse.b = coarse.weight;
+  for (int visit = 0; visit < layout.visits; ++visit) improve_weights(depth + 1, restart);
+  coarse.chain.for_each_line([&](int line, Real*) {
+    Real* ratio = &change[layout.slot(line)];
+    kernels_.divide(layout.pitch, &coarse.weight[layout.slot(line)], ratio, ratio, nullptr);
+    // The same overcorrection, of the logarithm.
+    for (int k = 0; k < layout.side; ++k) ratio[k] *= std::sqrt(std::clamp<Real>(ratio[k], 0.25, 4));
+  });
+  spread_from(depth + 1, change, 0, level.weight);
+  for (const bool upward : {true, false}) level.chain.balance(upward, level.weight, level.source, restart);
 }
+
+template <class Real>
+Real Multilevel<Real>::solve_coarsest() {
+  Level& level = levels_.back();
+  Vector values(coarsest_slots_.size());
+  std::ranges::transform(coarsest_slots_, values.begin(), [&](Slot slot) { return level.b[slot]; });
+  const double gain = coarsest_->solve<double>(values);
+  for (std::size_t i = 0; i < values.size(); ++i) level.e[coarsest_slots_[i]] = Real(values[i]);
+  return Real(gain);
+}
+
+template <class Real>
+void Multilevel<Real>::cycle(std::size_t depth, const Values& b, Values& e, Real& gain) {
+  const Level& level = levels_[depth];
+  Level& coarse = levels_[depth + 1];
+  const Layout& finer = level.chain.layout();
+  const Layout& layout = coarse.chain.layout();
+  level.chain.relax(true, e, b, gain);
+  coarse.chain.for_each_line([&](int line, Real* /*scratch*/) {
+    thread_local Values residual;
+    if (std::ssize(residual) < finer.pitch) residual.resize(finer.pitch);
+    Real* sum = &coarse.b[layout.slot(line)];
+    std::fill_n(sum, layout.pitch, 0);
+    std::fill_n(&coarse.e[layout.slot(line)], layout.pitch, 0);
+    for (const int member : layout.members[line]) {
+      level.chain.prefetch(member + 2, {&e, &b, &level.weight});
+      level.chain.residual(member, e, b.data(), gain, residual.data());
+      kernels_.gather(finer.pitch, &level.weight[finer.slot(member)], residual.data(), sum,
+                      layout.is_halved ? sum : nullptr);
+    }
+    kernels_.divide(layout.pitch, sum, &coarse.weight[layout.slot(line)], sum, nullptr);
+  });
+  Real coarse_gain = depth + 2 == levels_.size() ? solve_coarsest() : 0;
+  for (int visit = 0; depth + 2 < levels_.size() && visit < layout.visits; ++visit)
+    cycle(depth + 1, coarse.b, coarse.e, coarse_gain);
+  spread_from(depth + 1, coarse.e, overcorrection, e);
+  gain += coarse_gain;
+  level.chain.relax(false, e, b, gain);
+}
+
+template <class Real>
+std::optional<double> Multilevel<Real>::poisson(Vector& b, double reduction, bool must_answer) {
+  if (!coarsest_) {
+    for (std::size_t depth = 1; depth < levels_.size(); ++depth) merge_into(depth);
+    const auto heaviest =
+        std::ranges::max_element(coarsest_slots_, {}, [&](Slot slot) { return levels_.back().weight[slot]; });
+    coarsest_.emplace(coarsest_chain(0),
+                      Elimination::Options{StateIndex(heaviest - coarsest_slots_.begin()), coarsest_restart}, Budget());
+  }
+  const Level& finest = levels_[0];
+  const Layout& layout = finest.chain.layout();
+  const std::vector<Slot>& slot_of = hierarchy_.slot_of;
+  const auto [mean, deviation] = mean_and_deviation(b);
+  if (!std::isfinite(deviation)) return std::nullopt;
+  const double unit = deviation > 0 ? deviation : 1;
+  Values& residual = gcr_.residual;
+  residual.resize(layout.slots());
+  for_each_index(b.size(), [&, mean = mean](std::size_t i) { residual[slot_of[i]] = Real((b[i] - mean) / unit); });
+
+  const auto propose = [&](Values& e, Values& image) {
+    budget_.check_time();
+    Real gain = 0;
+    for_each_index(e.size(), [values = e.data()](std::size_t i) { values[i] = 0; });
+    cycle(0, residual, e, gain);
+    finest.chain.for_each_line([&](int line, Real* drift) {
+      finest.chain.prefetch(line + 2, {&e, &finest.source});
+      finest.chain.residual(line, e, nullptr, gain, drift);
+      Real* out = &image[layout.slot(line)];
+      const Real* source = &finest.source[layout.slot(line)];
+#pragma omp simd
+      for (int k = 0; k < layout.pitch; ++k) out[k] = Real(source[k] > 0) * -drift[k];
+    });
+    return gain;
+  };
+  double length = deviation > 0 ? std::sqrt(double(b.size())) : 0;
+  const double enough = reduction * length;
+  // Single precision starts another round only if the last left much to do.
+  const double passable = sizeof(Real) == 4 ? std::max(enough, 0.1 * length) : enough;
+  double gain = mean;
+  Vector earlier;  // what the rounds before have found, which only doubles can hold
+  for (int round = 1;; ++round) {
+    const double before = std::exchange(length, gcr_.run(propose, enough, steps_in_a_round<Real>));
+    const bool stalls = length > passable && (round == most_rounds || !(length < 0.8 * before));
+    if (stalls && !(must_answer && length <= before)) return std::nullopt;
+    gain += unit * gcr_.extra();
+    const bool is_last = length <= passable || stalls;
+    Vector& sum = is_last ? b : earlier;
+    const bool has_earlier = !earlier.empty();
+    sum.resize(b.size());
+    for_each_index(b.size(),
+                   [&](std::size_t i) { sum[i] = (has_earlier ? earlier[i] : 0) + unit * gcr_.solution(slot_of[i]); });
+    if (is_last) return gain;
+  }
+}
+
+template class Multilevel<float>;
+template class Multilevel<double>;
 
 }  // namespace foster

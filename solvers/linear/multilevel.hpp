@@ -4,57 +4,59 @@
 #include <vector>
 
 #include "solvers/linear/elimination.hpp"
-#include "solvers/linear/hierarchy.hpp"
+#include "solvers/linear/gcr.hpp"
+#include "solvers/linear/line_chain.hpp"
 
 namespace foster {
 
-/// A chain at several resolutions, which gives an approximate inverse for Poisson's equation -Q e + gain = b.
+/// A chain with one closed class at several resolutions, which solves its equations in time linear in its size.
 ///
 /// A merged state jumps at the mean of its members' rates, weighted by how long the chain stays in each. Plain means
 /// would misjudge how often a queue is empty, and so how fast everything that waits for it moves.
-/// Source: Horton and Leutenegger's multilevel method for the weights; the inverse is an aggregation W-cycle.
+/// Source: Horton and Leutenegger's multilevel method for the weights; for Poisson's equation, an aggregation W-cycle
+///         inside generalised conjugate residuals.
+template <class Real>
 class Multilevel {
  public:
-  /// The chain has one closed class. `hierarchy` must outlive this. `weights` is a guess, or empty.
-  Multilevel(const Chain& chain, const std::vector<Aggregation>& hierarchy, Vector weights);
+  /// The arguments must outlive this.
+  Multilevel(const Hierarchy& hierarchy, const Budget& budget);
 
-  /// One cycle toward the stationary law of the chain that also restarts, in a uniformly random state, at the rate
-  /// `restart`. Call it before propose().
-  void improve_weights(double restart);
-  Vector& weights() { return levels_[0].weight; }
+  void set_chain(const ChainRows& rows);
+  /// Positive weights for each state. They start equal, and outlast a change of chain.
+  void set_weights(const Vector& weights);
+  Vector weights() const;
+  /// One cycle toward the stationary law of the chain that also restarts, in a uniformly random state, at this rate.
+  /// Gives the mean relative change that the coarse levels made, which is below 1.
+  double improve_weights(double restart);
 
-  /// One cycle from zero. `e` has the gain as an extra last entry, and `image` is the left side at e.
-  void propose(const Vector& b, Vector& e, Vector& image);
+  /// Replaces b by an e with -Q e + gain = b, up to a residual of `reduction` times the length of b less its mean, and
+  /// gives the gain. Single precision may stop sooner. If the method stalls, it gives nothing and leaves b alone, or
+  /// with `must_answer` what it has.
+  std::optional<double> poisson(Vector& b, double reduction, bool must_answer);
 
  private:
+  using Values = std::vector<Real>;
   struct Level {
-    // Row i has its jumps to lower indices from start[2i] on, and those to higher ones from start[2i + 1] on.
-    std::vector<std::uint32_t> start{0};
-    std::vector<StateIndex> target;
-    Vector rate, out, inverse_out;
-    std::vector<std::uint32_t> coarse_entry;  // where each jump counts on the next level
-    Vector source;                            // its share of the restarts
-    Vector weight, share;                     // the latter within its merged state
-    Vector from_below, from_above;
-    Vector b, e, second_e, image;  // for the finer level's use
-
-    StateIndex size() const { return StateIndex(start.size() / 2); }
-    void add_row(StateIndex state, std::span<const StateIndex> targets, std::span<const double> rates);
-    double flow(std::size_t half_row, const Vector& values) const;
-    void sum_rates();
-    void sweep_weights(double restart);
-    Chain chain() const;
+    LineChain<Real> chain;
+    Values source;  // its share of the restarts; 0 where there is no state
+    Values weight;
+    Values b, e;  // on all but the finest
   };
-  void link_levels(std::size_t depth);
-  void merge_rates(std::size_t depth);
-  void improve_weights(std::size_t depth, double restart);
-  void propose(std::size_t depth, const Vector& b, Vector& e, Vector& image);
-  void correct(std::size_t depth);
-  bool is_visited_twice(std::size_t depth) const;
+  void merge_into(std::size_t depth);
+  void spread_from(std::size_t depth, const Values& coarse, Real factor, Values& fine);
+  void improve_weights(std::size_t depth, Real restart);
+  void cycle(std::size_t depth, const Values& b, Values& e, Real& gain);
+  void solve_coarsest_weights(double restart);
+  Real solve_coarsest();
+  Chain coarsest_chain(double restart) const;
 
-  const std::vector<Aggregation>& hierarchy_;
+  const Hierarchy& hierarchy_;
+  const Budget& budget_;
+  const LineKernels<Real>& kernels_ = LineKernels<Real>::best();
   std::vector<Level> levels_;
-  std::optional<Elimination> coarsest_;
+  std::vector<Slot> coarsest_slots_;
+  std::optional<Elimination> coarsest_;  // once the levels are merged by the current weights
+  Gcr<Real> gcr_;
 };
 
 }  // namespace foster

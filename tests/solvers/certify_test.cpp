@@ -179,7 +179,7 @@ class RandomQueues {
 
   Model model() const {
     std::string text = fmt::format("cost = '{} * x + {} * {} + {} * a + {} * (x >= {})'\nstate.x = {{ min = 0 }}\n",
- weights_[0], weights_[1], queues_ == 2 ? "y" : "0", weights_[2], fee_, guard_);
+                                   weights_[0], weights_[1], queues_ == 2 ? "y" : "0", weights_[2], fee_, guard_);
     if (queues_ == 2) text += "state.y = { min = 0 }\n";
     if (modes_ > 1) text += "state.m = { min = 0, max = 1 }\n";
     if (observed_) text += "observe.up = { probabilities = [0.25, 0.75] }\n";
@@ -250,12 +250,11 @@ class RandomQueues {
     const std::string name = i == 0 ? "x" : "y";
     const double service = pick(4, 8) / 10.0;
     const bool needs_mode = i == 0 && modes_ > 1;
-    events_.push_back({fmt::format("{} > 0 and a == {}{}{}", name, 1 - i, needs_mode ? " and m == 0" : "",
-                                   observed_ ? " and up" : ""),
-                       [=](const State& s, int a, int up) {
-                         return s[i] > 0 && a == 1 - i && up == 1 && !(needs_mode && s[2] == 1);
-                       },
-                       service, name + " -= 1", [i](State& s) { --s[i]; }});
+    events_.push_back(
+        {fmt::format("{} > 0 and a == {}{}{}", name, 1 - i, needs_mode ? " and m == 0" : "",
+                     observed_ ? " and up" : ""),
+         [=](const State& s, int a, int up) { return s[i] > 0 && a == 1 - i && up == 1 && (!needs_mode || s[2] == 0); },
+         service, name + " -= 1", [i](State& s) { --s[i]; }});
     const int batch = pick(1, queues_ == 1 ? 4 : 2);
     if (batch > 1 && !kind.ends_with("batches")) kind += ", batches";
     // The uniform policy offers half of the capacity.
@@ -356,7 +355,8 @@ void expect_sound_and_mostly_certified(int models) {
     EXPECT_LE(solution.cost.lower.value_or(cost), cost + slack);
     EXPECT_GE(solution.cost.upper.value_or(cost), cost - slack);
     if (solution.status != Status::certified || !solution.converged)
-      left.push_back(fmt::format("seed {} ({}) is {}: {}\n", seed, random.kind, to_string(solution.status), solution.note));
+      left.push_back(
+          fmt::format("seed {} ({}) is {}: {}\n", seed, random.kind, to_string(solution.status), solution.note));
   }
   fmt::print("{} of {} stable models are certified\n{}", stable - std::ssize(left), stable, fmt::join(left, ""));
   EXPECT_LE(5 * std::ssize(left), stable);

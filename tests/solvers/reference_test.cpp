@@ -17,7 +17,7 @@ struct Row {
   double cost = 0, tolerance = 0;
 
   std::string name() const { return model + " " + set + " " + policy; }
-  bool is_heavy() const { return model == "criss-cross" && !set.starts_with("arrival"); }
+
   Model load() const {
     std::istringstream words(set);
     return named_model(model, {std::istream_iterator<std::string>(words), {}});
@@ -49,7 +49,7 @@ class Reference : public testing::TestWithParam<Row> {};
 
 TEST_P(Reference, CostIsProvedWhereNeededAndNeverWrong) {
   const Row& row = GetParam();
-  const bool must_answer = row.needs != "honesty" && !row.is_heavy();
+  const bool must_answer = row.needs != "honesty";
   const Model model = row.load();
   const Solution solution = must_answer ? solved(model, {row.policy}) : solved(model, {row.policy}, {}, 1);
 

@@ -85,7 +85,7 @@ class Proving {
     const std::optional<std::string> no_box = try_to_prove([&] { landmarks = first_landmarks(question.budget()); });
     const auto dimensions = double(std::ranges::count_if(model_.state, is_long));
     for (const int depth : {0, 1, 3, 6, 12}) {
-      if (depth > 1 && std::pow(depth + 1, dimensions) > most_deep_pieces) break;
+      if (depth > (no_box ? 0 : 1) && std::pow(depth + 1, dimensions) > most_deep_pieces) break;
       question.budget().progress("looking for a Lyapunov function");
       if (const auto family = no_box ? nullptr : LyapunovFamily::find(question, depth, landmarks)) {
         return keep(table_bounds(question, family.get(), options_, budget_));

@@ -12,6 +12,7 @@ namespace {
 constexpr double infinity = std::numeric_limits<double>::infinity();
 constexpr int fewest_sweeps = 6;
 constexpr int most_sweeps = 48;
+constexpr StateIndex small_size = 10'000;
 constexpr int patience = 4;  // steps under one policy that fail to shrink the error
 
 class Iteration {
@@ -28,14 +29,17 @@ class Iteration {
     tolerance_ = options.tolerance;
     best_.h = std::move(h);
     best_.h.resize(stencil_.size());
-    if (!first_policy.empty() && !control_.is_fixed()) {
+    // A small chain that mixes fast is solved by sweeps in less time than its equations take to set up.
+    const bool is_small = stencil_.size() < small_size && (plan_.direct || !control_.is_fixed());
+    const bool is_solved = is_small && sweep(most_sweeps);
+    if (!first_policy.empty() && !control_.is_fixed() && !is_solved) {
       Control first{std::move(first_policy)};
       bellman_residual(stencil_, first, best_.h, residual_);
       best_.weights = std::move(first.fixed);
       correct(0.01);
       sweep(fewest_sweeps);
     }
-    if (control_.is_fixed() && !plan_.direct) sweep(fewest_sweeps);
+    if (control_.is_fixed() && !is_small) sweep(fewest_sweeps);
     double least_error = infinity;
     int sweeps = fewest_sweeps;
     for (int idle = 0;; ++best_.iterations) {
@@ -132,22 +136,26 @@ class Iteration {
 
   /// Value iteration. An improvement that must travel from state to state goes one step for each policy, but also one
   /// for every few sweeps, and a sweep costs a hundredth as much.
-  /// It goes on past `sweeps` for as long as it narrows the bracket faster than policies would.
-  void sweep(int sweeps) {
-    if (!best_.gains.empty() || stencil_.fastest_rate() == 0) return;
+  /// It goes on past `sweeps` for as long as it narrows the bracket faster than policies would, and says whether
+  /// that met the tolerance.
+  bool sweep(int sweeps) {
+    if (!best_.gains.empty() || stencil_.fastest_rate() == 0) return false;
     const double step = 0.9 / stencil_.fastest_rate();
     double width = 0;
-    for (int count = 0;; ++count) {
+    bool is_narrow = false;
+    for (int count = 0; !is_narrow; ++count) {
       const Bracket bracket = bellman_residual(stencil_, control_, best_.h, residual_);
       better_alternatives();
       add_multiple(best_.h, step, residual_);
       if (count % fewest_sweeps != 0) continue;
       budget_.check_time();
       const double before = std::exchange(width, bracket.width());
-      if (count >= sweeps && !(width < 0.6 * before && width > tolerance_)) break;
+      is_narrow = width <= tolerance_ * std::max(1.0, std::abs(bracket.lower));
+      if (count >= sweeps && !(width < (stencil_.size() < small_size ? 0.85 : 0.6) * before)) break;
     }
     for_each_index(best_.h.size(),
                    [h = best_.h.data(), origin = best_.h[stencil_.start()]](std::size_t i) { h[i] -= origin; });
+    return is_narrow;
   }
 
   /// Lowers the residual wherever an alternative can, and lists those that did, the best of each state last.

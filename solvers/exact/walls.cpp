@@ -156,7 +156,8 @@ Box all_values(const Model& model) {
 Box first_box(const Model& model) {
   const auto unbounded = model.is_finite() ? 0 : model.x_slots().size();
   if (unbounded > most_dimensions)
-    throw OutOfBudget(fmt::format("{} unbounded variables are too many for a box", unbounded));
+    throw OutOfBudget(
+        fmt::format("{} unbounded variables are too many for a box, which `simulate` does not need", unbounded));
   const auto dimensions = std::max<double>(1, double(std::ranges::count_if(model.state, is_long)));
   const Int side = std::clamp(Int(std::pow(first_box_states, 1 / dimensions)), least_side, short_range);
   Box box;

@@ -1,7 +1,7 @@
 # What a model and its exactly known policies mean.
 file(GLOB model_sources CONFIGURE_DEPENDS base/*.cpp number/*.cpp model/*.cpp cells/*.cpp policy/*.cpp)
-set(learned_policy_sources policy/file.cpp policy/network_policy.cpp)
-list(FILTER model_sources EXCLUDE REGEX "policy/(file|network_policy).cpp$")
+set(learned_policy_sources policy/file.cpp policy/network_policy.cpp policy/softmax.cpp)
+list(FILTER model_sources EXCLUDE REGEX "policy/(file|network_policy|softmax).cpp$")
 add_library(foster_model ${model_sources})
 target_link_libraries(foster_model
   PUBLIC fmt::fmt Boost::headers nlohmann_json::nlohmann_json

@@ -78,8 +78,12 @@ void Actor::probabilities(std::span<const double> observation, std::span<const s
       throw InputError("the network chooses among {} actions, not {}", network_.outputs(), actions);
     }
   }
+  masked_softmax(outputs(observation), allowed, out);
+}
+
+std::span<const float> Actor::outputs(std::span<const double> observation) {
   encode(observation, input_[0]);
-  masked_softmax(network_.forward(input_)[0], allowed, out);
+  return network_.forward(input_)[0];
 }
 
 }  // namespace foster

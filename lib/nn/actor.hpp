@@ -38,6 +38,8 @@ class Actor {
 
   /// The network's input for an observation.
   void encode(std::span<const double> observation, std::span<float> input) const;
+  /// The network's outputs, which are the logits. Valid until the next call.
+  std::span<const float> outputs(std::span<const double> observation);
   /// The probability of each action. Throws InputError if the lengths are not the network's.
   void probabilities(std::span<const double> observation, std::span<const std::uint8_t> allowed, std::span<double> out);
 

@@ -6,6 +6,7 @@
 
 #include "lib/policy/network_policy.hpp"
 #include "lib/policy/parts.hpp"
+#include "lib/policy/softmax.hpp"
 
 namespace foster {
 namespace {
@@ -55,7 +56,8 @@ PolicyPtr load_policy(const Model& model, const Source& source) try {
                        fmt::join(saved, ", "), model.title(), fmt::join(names.get<std::vector<std::string>>(), ", "));
     }
   }
-  return policy_from_json(model, file.at("policy"), [&](const json& part) {
+  return policy_from_json(model, file.at("policy"), [&](const json& part, PolicyPtr first) -> PolicyPtr {
+    if (first) return std::make_shared<SoftmaxPolicy>(model, std::move(first), part);
     return std::make_shared<NetworkPolicy>(model, Actor::from_json(part.at("actor")));
   });
 } catch (const json::exception& error) {

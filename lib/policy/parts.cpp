@@ -14,13 +14,13 @@ using nlohmann::json;
 
 constexpr int max_nesting = 16;
 
-PolicyPtr read_part(const Model& model, const json& part, const NetworkReader& read_network, int depth) {
+PolicyPtr read_part(const Model& model, const json& part, const BlackBoxReader& read_black_box, int depth) {
   if (depth > max_nesting) throw InputError("policies may nest {} deep at most", max_nesting);
   const std::string kind = part.at("kind");
-  const auto child = [&](const char* key) { return read_part(model, part.at(key), read_network, depth + 1); };
+  const auto child = [&](const char* key) { return read_part(model, part.at(key), read_black_box, depth + 1); };
   if (kind == "rule") return std::make_shared<Rule>(model, part.at("name"));
-  if (kind == "unknown" && !read_network) return std::make_shared<UnknownPolicy>();
-  if (kind == "network" && read_network) return read_network(part);
+  if (kind == "unknown" && !read_black_box) return std::make_shared<UnknownPolicy>();
+  if (is_black_box(part) && read_black_box) return read_black_box(part, kind == "softmax" ? child("first") : nullptr);
   if (kind == "table")
     return std::make_shared<TablePolicy>(model, TablePolicy::table_from_json(model, part), child("outside"));
   if (kind == "threshold") {
@@ -31,8 +31,10 @@ PolicyPtr read_part(const Model& model, const json& part, const NetworkReader& r
 
 }  // namespace
 
-PolicyPtr policy_from_json(const Model& model, const json& json, const NetworkReader& read_network) {
-  return read_part(model, json, read_network, 0);
+bool is_black_box(const json& part) { return part.at("kind") == "network" || part.at("kind") == "softmax"; }
+
+PolicyPtr policy_from_json(const Model& model, const json& json, const BlackBoxReader& read_black_box) {
+  return read_part(model, json, read_black_box, 0);
 }
 
 }  // namespace foster

@@ -6,10 +6,14 @@
 
 namespace foster {
 
-using NetworkReader = std::function<PolicyPtr(const nlohmann::json&)>;
+/// Whether a part is a function approximation, of which a proof knows nothing.
+bool is_black_box(const nlohmann::json& part);
 
-/// The inverse of Policy::to_json(). Networks are read by the caller's function, or refused without one.
+/// Reads such a part, given the policy `first` within it, if it has one.
+using BlackBoxReader = std::function<PolicyPtr(const nlohmann::json&, PolicyPtr first)>;
+
+/// The inverse of Policy::to_json(). Black boxes are read by the caller's function, or refused without one.
 /// Throws InputError, or the JSON library's errors for a malformed part.
-PolicyPtr policy_from_json(const Model& model, const nlohmann::json& json, const NetworkReader& read_network = {});
+PolicyPtr policy_from_json(const Model& model, const nlohmann::json& json, const BlackBoxReader& read_black_box = {});
 
 }  // namespace foster

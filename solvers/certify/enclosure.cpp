@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "lib/check/far.hpp"
+#include "lib/policy/parts.hpp"
 #include "lib/policy/rule.hpp"
 #include "lib/policy/unknown.hpp"
 #include "solvers/certify/finite_bounds.hpp"
@@ -104,7 +105,7 @@ std::string policy_text(const Question& question, const Stencil& stencil) {
   nlohmann::json json = question.problem.policy->to_json();
   const auto* thresholded = dynamic_cast<const ThresholdedPolicy*>(question.problem.policy.get());
   const bool is_inner = thresholded != nullptr;
-  if ((is_inner ? json["inner"] : json)["kind"] != "network") return json.dump();
+  if (!is_black_box(is_inner ? json["inner"] : json)) return json.dump();
   PolicyTable table{stencil.shared_space(), stencil.patterns().observations()};
   Vector choice;
   stencil.space().for_each([&](StateIndex, const Point& state) {

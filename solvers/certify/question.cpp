@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "lib/policy/parts.hpp"
 #include "lib/policy/rule.hpp"
 #include "lib/policy/unknown.hpp"
 
@@ -9,10 +10,10 @@ namespace foster {
 
 namespace {
 
-nlohmann::json without_networks(nlohmann::json policy) {
-  if (policy["kind"] == "network") return UnknownPolicy().to_json();
+nlohmann::json without_black_boxes(nlohmann::json policy) {
+  if (is_black_box(policy)) return UnknownPolicy().to_json();
   for (const char* key : {"inner", "fallback", "outside"}) {
-    if (policy.contains(key)) policy[key] = without_networks(std::move(policy[key]));
+    if (policy.contains(key)) policy[key] = without_black_boxes(std::move(policy[key]));
   }
   return policy;
 }
@@ -30,10 +31,10 @@ Certificate Question::draft(Certificate::Theorem theorem, const ClosedSet& close
       .model = model.source, .settings = model.settings, .theorem = theorem, .domain = closed.domain};
   certificate.constants["jump"] = closed.jump;
   if (closed.domain.pieces.empty()) certificate.domain.grid.cuts.resize(model.state_size());
-  if (problem.policy) certificate.policy = without_networks(problem.policy->to_json()).dump();
+  if (problem.policy) certificate.policy = without_black_boxes(problem.policy->to_json()).dump();
   if (problem.threshold) {
     certificate.threshold = problem.threshold->level();
-    certificate.fallback = without_networks(problem.threshold->fallback()->to_json()).dump();
+    certificate.fallback = without_black_boxes(problem.threshold->fallback()->to_json()).dump();
   }
   return certificate;
 }

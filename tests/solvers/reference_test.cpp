@@ -176,8 +176,8 @@ TEST(Npg, RegretsMatchTheReference) {
   for (const auto& [iterations, regret] : {std::pair{100, 62.4921}, {400, 112.7845}}) {
     const NpgResult result = learn_npg(model, {.iterations = iterations, .initial = {"uniform", 0.1}});
     ASSERT_EQ(result.costs.size(), iterations);
-    EXPECT_TRUE(is_near(result.regret, regret, 1e-3));
-    EXPECT_TRUE(is_near(result.best_in_class, 3.5302066));
+    EXPECT_TRUE(is_near(result.truth->regret, regret, 1e-3));
+    EXPECT_TRUE(is_near(result.truth->best_in_class, 3.5302066));
     EXPECT_TRUE(is_near(result.costs.front(), 20.234705));
     EXPECT_TRUE(has_cost(solve(model, {result.policy}), result.costs.back()));
   }

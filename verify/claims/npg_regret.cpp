@@ -16,14 +16,14 @@ namespace {
 constexpr double largest_exponent = 0.6;
 constexpr double largest_box_effect = 0.01;
 
-NpgResult learn(const Trial& trial, StepScale scale, int iterations, const std::vector<Int>& box) {
+NpgResult::Truth learn(const Trial& trial, StepScale scale, int iterations, const std::vector<Int>& box) {
   const NpgOptions options{iterations, scale, {"uniform", trial.settings.threshold}, box};
   // Only the search for a box can go on without end.
   trial.budget.check_time();
   NpgResult result = learn_npg(trial.model, options, box.empty() ? trial.solver_budget() : trial.budget);
   if (std::ssize(result.costs) < iterations)
     throw OutOfBudget(fmt::format("time ran out after {} of {} iterations", result.costs.size(), iterations));
-  return result;
+  return std::move(*result.truth);
 }
 
 std::vector<Int> sides_of(const Model& model, const Box& box, Int factor) {
@@ -83,12 +83,12 @@ RegretEvidence measure_regret(const Trial& trial) {
   require_bounded_moves(survey);
 
   // A run of one iteration finds the box that the others share.
-  const NpgResult first = learn(trial, StepScale::quadratic, 1, {});
+  const NpgResult::Truth first = learn(trial, StepScale::quadratic, 1, {});
   RegretEvidence evidence{.best_in_class = first.best_in_class,
                           .threshold = trial.settings.threshold,
                           .box = describe_box(model, first.box)};
   const auto run = [&](StepScale scale, int iterations, Int box_factor) {
-    const NpgResult result = learn(trial, scale, iterations, sides_of(model, first.box, box_factor));
+    const NpgResult::Truth result = learn(trial, scale, iterations, sides_of(model, first.box, box_factor));
     return RegretRun{iterations, result.regret, result.bound, result.range_ratio};
   };
   for (const int divisor : {16, 4, 1}) {

@@ -8,7 +8,7 @@
 #include "solvers/learn/grade.hpp"
 #include "solvers/learn/npg.hpp"
 #include "solvers/learn/ppo.hpp"
-#include "solvers/solve.hpp"
+
 #include "verify/cli/answer.hpp"
 #include "verify/cli/commands.hpp"
 
@@ -29,41 +29,60 @@ void refuse(const Arguments& arguments, std::initializer_list<std::string> optio
   }
 }
 
-/// Without this, NPG would grow its box in search of a finite cost until the memory ran out.
-void require_stable_start(const Model& model, const NpgOptions& options, const Budget& budget) {
-  if (options.initial.threshold || options.initial.name != "uniform" || !options.box.empty()) return;
-  Budget brief = budget;
-  brief.max_seconds = std::min(budget.max_seconds, budget.seconds() + 1);
-  if (solve(model, choose_problem(model, options.initial), {.tolerance = 0.1}, brief).status == Status::unstable) {
-    throw InputError("NPG starts from the uniform policy, whose cost here is infinite; try --threshold 0.1");
+std::string known(double cost) { return format_known(cost, 1e-6 * std::max(1.0, std::abs(cost))); }
+
+void report_truth(Answer& answer, const Model& model, const NpgResult& result) {
+  const NpgResult::Truth& truth = *result.truth;
+  answer.line("cost", fmt::format("{}, from {} at first", known(result.costs.back()), known(result.costs.front())));
+  answer["best_in_class"] = truth.best_in_class;
+  answer.line("best in class", known(truth.best_in_class));
+  answer["regret"] = truth.regret;
+  answer.line("regret", fmt::format("{:.5g}, over {} iterations", truth.regret, result.costs.size()));
+  if (truth.optimum) {
+    answer["optimum"] = *truth.optimum;
+    answer["regret_to_optimum"] = *truth.regret_to_optimum;
+    answer.line("optimum",
+                fmt::format("{}, against which the regret is {:.5g}", known(*truth.optimum), *truth.regret_to_optimum));
   }
+  if (!truth.mean_errors.empty()) {
+    answer["critic_error"] = {{"mean", truth.mean_errors}, {"largest", truth.largest_errors}};
+    answer.line("critic's error", fmt::format("{:.2g} on average and {:.2g} at worst, times 1 + |x|^2, at the end",
+                                              truth.mean_errors.back(), truth.largest_errors.back()));
+  }
+  answer["states"] = truth.states;
+  answer.line("states", fmt::format("{}, in the box {}", format_count(truth.states), describe_box(model, truth.box)));
 }
 
 int run_npg(const Arguments& arguments, const Model& model, Answer& answer, const Budget& budget) {
-  refuse(arguments,
-         {"--steps", "--potential", "--transform", "--warmup", "--beta", "--rollout", "--minibatch", "--gae"});
-  pick(arguments, "--critic", {"exact"});
-  NpgOptions options{.scale = parse_step_scale(arguments.text("--scale", "quadratic")),
+  refuse(arguments, {"--potential", "--transform", "--warmup", "--beta", "--rollout", "--minibatch", "--gae"});
+  NpgOptions options{.scale = StepScale(pick(arguments, "--scale", {"quadratic", "linear", "constant", "theorem"})),
                      .initial = arguments.policy("--initial", "uniform"),
-                     .box = arguments.counts("--box")};
+                     .box = arguments.counts("--box"),
+                     .critic = CriticKind(pick(arguments, "--critic", {"exact", "td", "linear", "neural"}))};
+  if (options.critic == CriticKind::exact && arguments.has("--steps"))
+    throw InputError("the exact critic takes no --steps");
   options.iterations = int(arguments.count("--iterations", 1, 100'000'000).value_or(options.iterations));
+  options.samples = arguments.count("--steps").value_or(options.samples);
+  options.seed = arguments.count("--seed", 0).value_or(options.seed);
 
-  require_stable_start(model, options, budget);
   const NpgResult result = learn_npg(model, options, budget);
 
-  const auto known = [](double cost) { return format_known(cost, 1e-6 * std::max(1.0, std::abs(cost))); };
-  answer["cost"] = to_json(Estimate{result.costs.back()});
-  answer.line("cost", fmt::format("{}, from {} at first", known(result.costs.back()), known(result.costs.front())));
-  answer["best_in_class"] = result.best_in_class;
-  answer.line("best in class", known(result.best_in_class));
-  answer["regret"] = result.regret;
-  answer.line("regret", fmt::format("{:.5g}, over {} iterations", result.regret, result.costs.size()));
+  answer.say("critic", arguments.text("--critic", "exact"));
+  answer["cost"] = to_json(result.cost);
+  answer["graded_by"] = result.truth ? "evaluate" : "simulate";
+  answer["regret"] = nullptr;
+  if (result.truth) report_truth(answer, model, result);
+  if (!result.truth)
+    answer.line("cost", result.cost.value ? sampled_text(result.cost) : "none: the last policy diverges in simulation");
   answer["iterations"] = result.costs.size();
   answer["costs"] = result.costs;
-  answer["states"] = result.states;
-  answer.line("states", fmt::format("{}, in the box {}", format_count(result.states), describe_box(model, result.box)));
+  answer["steps"] = result.samples;
+  answer["learning_seconds"] = result.critic_seconds;
+  if (result.samples > 0)
+    answer.line("steps", fmt::format("{}, with seed {}", format_count(result.samples), options.seed));
   const bool finished = std::ssize(result.costs) == options.iterations;
   answer.say("note", !finished             ? "the time limit ran out"
+                     : !result.truth       ? "the cost is simulated and the regret unknown, since " + result.note
                      : options.box.empty() ? ""
                                            : "costs are those of the truncated model");
   if (answer.saves()) answer.save("policy.json", save_policy(model, *result.policy));

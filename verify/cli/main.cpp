@@ -45,11 +45,11 @@ const Options box{{"--box", "N,...", "Fix the truncation: a side for each unboun
 const Options exact = Options{{"--tol", "T", "Relative tolerance (default: 1e-4)"},
                               {"--at", "STATE", "Also give the relative value here, as in \"q=[40,20]\"; repeatable"}} +
                       box + threshold;
-const Options sampling{{"--steps", "N", "Slots or jumps to run (default: 1e6 for simulate, 4e6 for learn)"},
+const Options sampling{{"--steps", "N", "Slots or jumps to run (default: 1e6 for simulate, 4e6 for PPO, 1e7 for NPG)"},
                        {"--seed", "S", "Seed (default: 1)"}};
 const Options learning{
     {"--method", "M", "npg, ppo or stop"},
-    {"--critic", "C", "npg: exact"},
+    {"--critic", "C", "npg: exact (default), td, linear or neural"},
     {"--iterations", "T", "npg: policies to evaluate (default: 100)"},
     {"--scale", "S", "npg: the step's scale, quadratic (default), linear, constant or theorem"},
     {"--initial", "P", "npg: the first inner policy (default: uniform)"},
@@ -90,6 +90,7 @@ const std::vector<Command> commands{
     {"learn", "Run natural policy gradient, PPO or STOP, and grade the result", "MODEL",
      learning + sampling + threshold + box,
      "foster learn two-queue --method npg --critic exact --iterations 100 --threshold 0.1\n"
+     "  foster learn ten-queue --method npg --critic linear --threshold 0.1\n"
      "  foster learn two-queue --method stop --steps 5e5 --seed 1 --out learned",
      run_learn},
     {"verify",

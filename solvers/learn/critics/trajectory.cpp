@@ -1,0 +1,67 @@
+#include "solvers/learn/critics/trajectory.hpp"
+
+#include <algorithm>
+
+#include "lib/model/fault.hpp"
+
+namespace foster {
+
+std::size_t PointNumbers::place(std::span<const Int> point) const {
+  point = point.first(dimension_);
+  const std::size_t mask = table_.size() - 1;
+  std::size_t at = Hash()(point) & mask;
+  while (table_[at] >= 0 && !std::ranges::equal((*this)[table_[at]], point)) at = (at + 1) & mask;
+  return at;
+}
+
+int PointNumbers::add(std::span<const Int> point) {
+  int& entry = table_[place(point)];
+  if (entry >= 0) return entry;
+  const int number = entry = size();
+  points_.insert(points_.end(), point.begin(), point.begin() + std::ptrdiff_t(dimension_));
+  if (2 * std::size_t(size()) > table_.size()) {
+    table_.assign(4 * table_.size(), -1);
+    for (int k = 0; k < size(); ++k) table_[place((*this)[k])] = k;
+  }
+  return number;
+}
+
+Stretch Trajectory::follow(const PolicyPtr& inner) {
+  const Model& model = task_.model;
+  const std::size_t actions = model.action_count();
+  const PolicyPtr policy = task_.threshold ? std::make_shared<ThresholdedPolicy>(inner, *task_.threshold) : inner;
+  Stretch stretch{PointNumbers(model.situation_size())};
+  Vector probabilities;
+  const auto look = [&] {
+    const std::size_t number = stretch.situations.add(environment_.situation());
+    if (number * actions < probabilities.size()) return number;
+    probabilities.resize((number + 1) * actions);
+    stretch.trials.resize(probabilities.size());
+    if (number % 4096 == 0) task_.budget.check_memory(double(number) * (200 + 100 * double(actions)));
+    try {
+      policy->probabilities(environment_.situation(), std::span(probabilities).last(actions));
+    } catch (const Fault& fault) {
+      throw fault.at(model, environment_.situation());
+    }
+    return number;
+  };
+  double time = 0;
+  std::size_t here = look();
+  for (std::int64_t step = 0; step < task_.steps; ++step) {
+    const int action = random_.pick(std::span<const double>(probabilities).subspan(here * actions, actions));
+    const auto [cost, elapsed] = environment_.step(action);
+    const std::size_t next = look();
+    Stretch::Trial& trial = stretch.trials[std::exchange(here, next) * actions + action];
+    trial.count += 1;
+    trial.cost += cost / elapsed;
+    auto result = std::ranges::find(trial.results, int(next), &Stretch::Result::situation);
+    if (result == trial.results.end()) result = trial.results.insert(result, {int(next)});
+    result->rate += 1 / elapsed;
+    stretch.mean_cost += cost;
+    time += elapsed;
+  }
+  stretch.mean_cost /= time;
+  return stretch;
+}
+
+}  // namespace foster

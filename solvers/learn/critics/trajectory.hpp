@@ -1,0 +1,64 @@
+#pragma once
+
+#include "lib/sim/model_environment.hpp"
+#include "solvers/learn/critics/critic.hpp"
+
+namespace foster {
+
+/// Numbers distinct points in order of first appearance.
+class PointNumbers {
+ public:
+  explicit PointNumbers(int dimension) : dimension_(dimension), table_(16, -1) {}
+
+  /// Reads the first `dimension` coordinates, and gives a new point the next number.
+  int add(std::span<const Int> point);
+  /// -1 for a point never added.
+  int find(std::span<const Int> point) const { return table_[place(point)]; }
+  std::span<const Int> operator[](int number) const {
+    return std::span(points_).subspan(number * dimension_, dimension_);
+  }
+  int size() const { return int(points_.size() / dimension_); }
+
+ private:
+  std::size_t place(std::span<const Int> point) const;
+
+  std::size_t dimension_;
+  std::vector<Int> points_;
+  std::vector<int> table_;
+};
+
+/// The steps taken under one policy, with equal ones counted together.
+///
+/// In continuous time an action is held until the next jump, and everything is divided by the mean time to that jump.
+/// So in either kind of time, the sum over a trial's results of  rate (V there - V here),  plus its cost, is `count`
+/// times an unbiased estimate of  c + drift of V  under its action.
+struct Stretch {
+  struct Result {
+    int situation = 0;
+    double rate = 0;
+  };
+  struct Trial {
+    double count = 0, cost = 0;
+    std::vector<Result> results;
+  };
+
+  PointNumbers situations;
+  std::vector<Trial> trials;  // for each situation and then each action
+  double mean_cost = 0;
+};
+
+/// One trajectory, never reset, under one thresholded policy after another.
+class Trajectory {
+ public:
+  explicit Trajectory(const Task& task) : task_(task), environment_(task.model, task.seed), random_(task.seed, 1) {}
+
+  /// Takes the task's number of steps. Throws OutOfBudget if the states met fill the memory.
+  Stretch follow(const PolicyPtr& inner);
+
+ private:
+  const Task& task_;
+  ModelEnvironment environment_;
+  Random random_;
+};
+
+}  // namespace foster

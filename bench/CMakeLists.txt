@@ -1,16 +1,19 @@
 find_package(benchmark REQUIRED)
 
+add_library(foster_baselines baselines/stencil_methods.cpp)
+target_link_libraries(foster_baselines PUBLIC foster_solvers)
+
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(foster_bench ${sources})
-target_link_libraries(foster_bench PRIVATE foster_solvers benchmark::benchmark_main)
+target_link_libraries(foster_bench PRIVATE foster_baselines benchmark::benchmark_main)
 
 # A baseline gets every advantage that a compiler can give.
 add_executable(scalar_value_iteration baselines/scalar_value_iteration.cpp)
 target_compile_options(scalar_value_iteration PRIVATE -O3 -march=native -ffast-math)
 
 file(GLOB sources CONFIGURE_DEPENDS suite/*.cpp)
-add_executable(foster_performance ${sources} baselines/stencil_methods.cpp)
-target_link_libraries(foster_performance PRIVATE foster_solvers)
+add_executable(foster_performance ${sources})
+target_link_libraries(foster_performance PRIVATE foster_baselines)
 target_compile_definitions(foster_performance
   PRIVATE FOSTER_SOURCE="${PROJECT_SOURCE_DIR}" FOSTER_PROGRAMS="${PROJECT_BINARY_DIR}")
 add_dependencies(foster_performance foster foster_bench scalar_value_iteration)

@@ -24,31 +24,38 @@ std::optional<double> by_plain_sweeps(const Stencil& stencil, double tolerance, 
   return std::nullopt;
 }
 
-std::optional<double> by_sparse_lu(const Stencil& stencil, double tolerance, const Budget& budget) {
+Vector poisson_by_lu(const Stencil& stencil, const RowTable& policy, const Vector& b) {
   const StateIndex size = stencil.size();
   const StateIndex start = stencil.start();
-  Vector h(size);
+  const Chain chain = stencil.chain(policy);
+  // The gain takes the place of e(start), which is 0.
+  std::vector<Eigen::Triplet<double>> entries;
+  for (StateIndex from = 0; from < size; ++from) {
+    entries.emplace_back(from, start, 1);
+    if (from != start) entries.emplace_back(from, from, chain.out_rate(from));
+    chain.for_each_jump(from, [&](StateIndex to, double rate) {
+      if (to != start) entries.emplace_back(from, to, -rate);
+    });
+  }
+  Eigen::SparseMatrix<double> matrix(size, size);
+  matrix.setFromTriplets(entries.begin(), entries.end());
+  const Eigen::SparseLU<Eigen::SparseMatrix<double>> factors(matrix);
+  if (factors.info() != Eigen::Success) return {};
+  Vector e(size);
+  Eigen::Map<Eigen::VectorXd>(e.data(), size) = factors.solve(Eigen::Map<const Eigen::VectorXd>(b.data(), size));
+  e[start] = 0;
+  return e;
+}
+
+std::optional<double> by_sparse_lu(const Stencil& stencil, double tolerance, const Budget& budget) {
+  Vector h(stencil.size());
   Vector residual;
   RowTable policy = homeward_policy(stencil, Control::optimal(), h, nullptr);
   bellman_residual(stencil, {policy}, h, residual);
   while (!budget.expired()) {
-    // -Q e + gain = residual, with the gain in the place of e(start) = 0.
-    const Chain chain = stencil.chain(policy);
-    std::vector<Eigen::Triplet<double>> entries;
-    for (StateIndex from = 0; from < size; ++from) {
-      entries.emplace_back(from, start, 1);
-      if (from != start) entries.emplace_back(from, from, chain.out_rate(from));
-      chain.for_each_jump(from, [&](StateIndex to, double rate) {
-        if (to != start) entries.emplace_back(from, to, -rate);
-      });
-    }
-    Eigen::SparseMatrix<double> matrix(size, size);
-    matrix.setFromTriplets(entries.begin(), entries.end());
-    const Eigen::SparseLU<Eigen::SparseMatrix<double>> factors(matrix);
-    if (factors.info() != Eigen::Success) break;
-    Eigen::VectorXd correction = factors.solve(Eigen::Map<Eigen::VectorXd>(residual.data(), size));
-    correction[start] = 0;
-    Eigen::Map<Eigen::VectorXd>(h.data(), size) += correction;
+    const Vector correction = poisson_by_lu(stencil, policy, residual);
+    if (correction.empty()) break;
+    add_multiple(h, 1, correction);
     const Bracket bracket = improve_policy(stencil, Control::optimal(), h, residual, policy).bracket;
     if (is_narrow(bracket, tolerance)) return bracket.lower;
   }

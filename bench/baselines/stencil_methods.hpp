@@ -6,6 +6,9 @@
 
 namespace foster::bench {
 
+/// The e with -Q e + gain = b, by Eigen's sparse LU. Empty if the matrix is singular.
+Vector poisson_by_lu(const Stencil& stencil, const RowTable& policy, const Vector& b);
+
 // The textbook methods, on foster's own stencil so that they serve any model. Each gives the optimal cost once the
 // residuals are within `tolerance` times it, or nothing if the budget runs out or the method breaks down.
 

@@ -22,7 +22,7 @@ std::string kernels_section(bool brief) {
   for (std::size_t k = 0; k + 1 < all.size(); k += 2) {
     text += fmt::format("| `{}` | `{}` | {:.2f} |\n", all[k]["name"].get<std::string>(),
                         all[k + 1]["name"].get<std::string>(),
-                        all[k + 1]["cpu_time"].get<double>() / all[k]["cpu_time"].get<double>());
+                        all[k + 1]["real_time"].get<double>() / all[k]["real_time"].get<double>());
   }
   return text;
 }

@@ -6,67 +6,77 @@ namespace foster {
 namespace {
 
 constexpr Int most_values = 12;
-constexpr int most_features = 1500;
+constexpr int most_positions = 48;
+constexpr int most_contexts = 600;
 
 }  // namespace
 
-Features::Features(const Model& model) : x_slots_(model.x_slots()), linear_(1 + int(x_slots_.size())) {
+Features::Features(const Model& model) {
+  const std::vector<int> x_slots = model.x_slots();
   for (int slot = 0; slot < model.state_size(); ++slot) {
     const Range& range = model.state[slot].range;
-    const bool is_x = std::ranges::count(x_slots_, slot) > 0;
-    state_flags_ =
-        add_flags(of_state_, state_flags_, slot, is_x ? Range{range.clip(-1), range.clip(range.clip(0) + 1)} : range);
+    if (std::ranges::count(x_slots, slot) == 0) {
+      add_flags(of_modes_, mode_flags_, slot, range);
+      add_flags(of_state_, state_flags_, slot, range);
+      continue;
+    }
+    if (range.max > 0) parts_.push_back({slot, 1});
+    if (range.min < 0) parts_.push_back({slot, -1});
+    add_flags(of_state_, state_flags_, slot, {range.clip(range.clip(0) - 2), range.clip(range.clip(0) + 2)});
   }
   for (int slot = model.state_size(); slot < model.situation_size(); ++slot)
-    observed_flags_ = add_flags(of_observations_, observed_flags_, slot, model.variable(slot).range);
-  if (double(state_flags_) * observed_flags_ * linear_ > most_features || value_count() > most_features)
-    throw InputError("{} has too many variables for polynomial features, of which there may be {}", model.name,
-                     most_features);
+    add_flags(of_observations_, observed_flags_, slot, model.variable(slot).range);
+  if (position_count() > most_positions || double(state_flags_) * observed_flags_ > most_contexts)
+    throw InputError("{} has too many variables for the linear critic; the neural one takes any number", model.name);
 }
 
-int Features::add_flags(std::vector<Flags>& flags, int count, int slot, Range range) {
+void Features::add_flags(std::vector<Flags>& flags, int& count, int slot, Range range) {
   range.max = std::min(range.max, range.min + most_values);
   flags.push_back({slot, count, range});
-  return count + int(range.max - range.min);
+  count += int(range.max - range.min);
 }
 
-void Features::list(const std::vector<Flags>& flags, std::span<const Int> situation, std::vector<int>& out) {
-  out.assign(1, 0);
+void Features::list(const std::vector<Flags>& flags, std::span<const Int> situation, List& out) {
+  out.assign(1, {0, 1});
   for (const auto& [slot, first, range] : flags) {
     const Int above = range.clip(situation[slot]) - range.min;
-    if (above > 0) out.push_back(first + int(above) - 1);
+    if (above > 0) out.push_back({first + int(above) - 1, 1});
   }
 }
 
-void Features::add_linear(std::span<const Int> state, int block, List& out) const {
-  out.push_back({block * linear_, 1});
-  for (int i = 1; i < linear_; ++i) {
-    if (const Int x = state[x_slots_[i - 1]]; x != 0) out.push_back({block * linear_ + i, double(x)});
+void Features::add_parts(std::span<const Int> state, int first, List& out) const {
+  for (int k = 0; k < std::ssize(parts_); ++k) {
+    if (const Int size = parts_[k].sign * state[parts_[k].slot]; size > 0) out.push_back({first + k, double(size)});
   }
 }
 
-void Features::of_value(std::span<const Int> state, List& out) const {
-  thread_local std::vector<int> flags;
-  list(of_state_, state, flags);
-  out.clear();
-  for (const int flag : flags) add_linear(state, flag, out);
-  int index = state_flags_ * linear_;
-  for (std::size_t i = 0; i < x_slots_.size(); index += int(++i)) {
-    for (std::size_t j = 0; j <= i && state[x_slots_[i]] != 0; ++j) {
-      const double product = double(state[x_slots_[i]]) * double(state[x_slots_[j]]);
-      if (product != 0) out.push_back({index + int(j), product});
-    }
-  }
+void Features::position(std::span<const Int> state, List& out) const {
+  list(of_modes_, state, out);
+  add_parts(state, mode_flags_, out);
 }
 
-void Features::of_action(std::span<const Int> situation, List& out) const {
-  thread_local std::vector<int> flags;
-  thread_local std::vector<int> observed;
-  list(of_state_, situation, flags);
+void Features::context(std::span<const Int> situation, List& out) const {
+  thread_local List own;
+  thread_local List observed;
+  list(of_state_, situation, own);
   list(of_observations_, situation, observed);
   out.clear();
-  for (const int flag : flags) {
-    for (const int seen : observed) add_linear(situation, flag * observed_flags_ + seen, out);
+  for (const Entry& flag : own) {
+    for (const Entry& seen : observed) out.push_back({flag.index * observed_flags_ + seen.index, 1});
+  }
+  add_parts(situation, state_flags_ * observed_flags_, out);
+}
+
+void Features::combine(std::span<const double> weights, std::span<const Int> situation, std::span<double> out) const {
+  thread_local List where;
+  thread_local List read;
+  position(situation, where);
+  context(situation, read);
+  for (const auto& [i, y] : where) {
+    for (const auto& [p, z] : read) {
+      const double* row = &weights[(std::size_t(i) * context_count() + p) * out.size()];
+      for (std::size_t a = 0; a < out.size(); ++a) out[a] += y * z * row[a];
+    }
   }
 }
 

@@ -7,8 +7,8 @@
 
 namespace foster {
 
-/// Polynomials in x, and in the indicators that guards usually test: which x_i are not 0, and the value of each other
-/// variable. Few are nonzero at once, so they are listed sparsely.
+/// Two sets of numbers for a situation, of which the linear critic's functions are polynomials. Few are nonzero at
+/// once, so they are listed sparsely, in order. Each set starts with the constant 1.
 class Features {
  public:
   struct Entry {
@@ -20,13 +20,19 @@ class Features {
   /// Throws InputError if the model has too many variables.
   explicit Features(const Model& model);
 
-  /// For V, of the state: (1, indicators) times (1, x), and then each x_i x_j.
-  int value_count() const { return state_flags_ * linear_ + (linear_ - 1) * linear_ / 2; }
-  void of_value(std::span<const Int> state, List& out) const;
+  /// Where the state is: the positive and negative parts of x, and an indicator for each value of another variable.
+  int position_count() const { return int(parts_.size()) + mode_flags_; }
+  int first_part() const { return mode_flags_; }  // of x, among them
+  void position(std::span<const Int> state, List& out) const;
 
-  /// For Q less V, of a situation: (1, indicators of the state) times (1, those of the observations) times (1, x).
-  int action_count() const { return state_flags_ * observed_flags_ * linear_; }
-  void of_action(std::span<const Int> situation, List& out) const;
+  /// What guards and rates usually read: the products of an indicator of the state and one of an observation, and the
+  /// parts of x. The indicators of x tell apart only the values nearest 0.
+  int context_count() const { return state_flags_ * observed_flags_ + int(parts_.size()); }
+  void context(std::span<const Int> situation, List& out) const;
+
+  /// Adds to each action's `out` a bilinear form. `weights` has an entry for each position, context and action, in that
+  /// order.
+  void combine(std::span<const double> weights, std::span<const Int> situation, std::span<double> out) const;
 
  private:
   /// An indicator for each of the first few values above the least.
@@ -34,13 +40,16 @@ class Features {
     int slot = 0, first = 0;
     Range range;
   };
-  static int add_flags(std::vector<Flags>& flags, int count, int slot, Range range);
-  static void list(const std::vector<Flags>& flags, std::span<const Int> situation, std::vector<int>& out);
-  void add_linear(std::span<const Int> state, int block, List& out) const;
+  struct Part {
+    int slot = 0, sign = 1;
+  };
+  static void add_flags(std::vector<Flags>& flags, int& count, int slot, Range range);
+  static void list(const std::vector<Flags>& flags, std::span<const Int> situation, List& out);
+  void add_parts(std::span<const Int> state, int first, List& out) const;
 
-  std::vector<int> x_slots_;
-  std::vector<Flags> of_state_, of_observations_;
-  int linear_, state_flags_ = 1, observed_flags_ = 1;  // each with the constant
+  std::vector<Part> parts_;
+  std::vector<Flags> of_modes_, of_state_, of_observations_;
+  int mode_flags_ = 1, state_flags_ = 1, observed_flags_ = 1;
 };
 
 }  // namespace foster

@@ -42,7 +42,8 @@ SoftmaxPolicy::SoftmaxPolicy(const Model& model, PolicyPtr first, const nlohmann
 
 void SoftmaxPolicy::set_weights(std::vector<double> weights) {
   if (!features_) features_.emplace(model_);
-  if (std::ssize(weights) != std::int64_t(features_->action_count()) * model_.action_count())
+  if (std::ssize(weights) !=
+      std::int64_t(features_->position_count()) * features_->context_count() * model_.action_count())
     throw InputError("the weights do not fit the model");
   weights_ = std::move(weights);
 }
@@ -57,10 +58,7 @@ void SoftmaxPolicy::set_network(Actor actor, double factor) {
 void SoftmaxPolicy::probabilities(std::span<const Int> situation, std::span<double> out) {
   const std::size_t actions = out.size();
   logits_.assign(actions, 0);
-  if (features_) features_->of_action(situation, list_);
-  for (const auto& [index, value] : list_) {
-    for (std::size_t a = 0; a < actions; ++a) logits_[a] += value * weights_[index * actions + a];
-  }
+  if (features_) features_->combine(weights_, situation, logits_);
   if (actor_) {
     inputs_.assign(situation.begin(), situation.end());
     const std::span<const float> outputs = actor_->outputs(inputs_);

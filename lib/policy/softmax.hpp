@@ -30,7 +30,7 @@ class SoftmaxPolicy : public Policy {
   /// Reads what to_json() wrote, but for the first policy.
   SoftmaxPolicy(const Model& model, PolicyPtr first, const nlohmann::json& json);
 
-  /// A row of weights for each feature of Features::of_action(), with an entry for each action.
+  /// As Features::combine() takes them.
   void set_weights(std::vector<double> weights);
   void set_network(Actor actor, double factor);
 
@@ -50,7 +50,7 @@ class SoftmaxPolicy : public Policy {
   std::vector<double> weights_;
   std::optional<Actor> actor_;
   double network_factor_ = 0;
-  Features::List list_;
+
   std::vector<double> logits_, inputs_;
 };
 

@@ -1,5 +1,9 @@
-// Least-squares TD gives V = w . phi, and a least-squares fit of c + drift of V gives Q - V = u_a . psi for each
-// action.
+// Least-squares TD for V = y' W y, with y the position's features.
+//
+// A step d of y changes V by 2 y' W d + d' W d. Taken from single steps, that is mostly the noise of arrivals times a
+// slope that grows with x. So the means of d, of d d' and of the cost are first fitted by least squares on the
+// context's features, for each action and from every step so far, and the TD errors are taken with those. Q - V is then
+// bilinear in position and context.
 #include <Eigen/Dense>
 
 #include "solvers/learn/critics/trajectory.hpp"
@@ -8,43 +12,21 @@ namespace foster {
 namespace {
 
 /// What is kept of the equations for V from one policy to the next.
-constexpr double memory = 0.7;
-constexpr double ridge = 1e-6;
-/// The weight, in steps, of the belief that a feature does not matter.
-constexpr double prior = 1e-2;
+constexpr double memory = 0.5;
+/// About this many situations of a stretch enter them.
+constexpr double situations_used = 3000;
+constexpr double ridge = 1e-3;
 
 using RowMatrix = Eigen::Matrix<double, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
 
-/// A sum of lists of features, which stays sparse.
-class FeatureSum {
- public:
-  explicit FeatureSum(int size) : place_(size, -1) {}
-  void add(const Features::List& list, double factor) {
-    for (const auto& [index, value] : list) {
-      if (place_[index] < 0) place_[index] = int(std::ssize(entries_));
-      if (place_[index] == std::ssize(entries_)) entries_.push_back({index, 0});
-      entries_[place_[index]].value += factor * value;
-    }
-  }
-  /// Gives the sum, and starts again.
-  void take(Features::List& out) {
-    out.clear();
-    for (const Features::Entry& entry : entries_) {
-      place_[entry.index] = -1;
-      if (entry.value != 0) out.push_back(entry);
-    }
-    entries_.clear();
-  }
+/// The place of y_i y_j among the products. Since y_0 is 1, they hold the constant and the linear terms too.
+int pair_index(int i, int j) { return std::max(i, j) * (std::max(i, j) + 1) / 2 + std::min(i, j); }
 
- private:
-  std::vector<int> place_;
-  Features::List entries_;
-};
-
-void add_product(RowMatrix& sum, const Features::List& rows, const Features::List& columns, double factor) {
-  for (const auto& [row, left] : rows) {
-    double* entries = sum.row(row).data();
-    for (const auto& [column, right] : columns) entries[column] += factor * left * right;
+/// Calls visit(place, value) for each product of two entries.
+template <class Visit>
+void for_each_product(const Features::List& list, Visit visit) {
+  for (auto a = list.begin(); a != list.end(); ++a) {
+    for (auto b = list.begin(); b <= a; ++b) visit(pair_index(a->index, b->index), a->value * b->value);
   }
 }
 
@@ -54,40 +36,31 @@ class LinearCritic : public Critic {
       : task_(task),
         features_(task.model),
         trajectory_(task),
+        random_(task.seed, 2),
         actions_(task.model.action_count()),
-        values_(features_.value_count()),
-        td_(RowMatrix::Zero(values_, values_ + 1)),
-        td_gram_(RowMatrix::Zero(values_, values_)),
-        scores_(RowMatrix::Zero(features_.action_count(), actions_)),
+        positions_(features_.position_count()),
+        contexts_(features_.context_count()),
+        products_(pair_index(positions_, 0)),
+        td_(RowMatrix::Zero(products_, products_ + 1)),
+        scores_(RowMatrix::Zero(positions_ * contexts_, actions_)),
         q_(scores_) {
-    const int size = features_.action_count();
-    task.budget.check_memory(8.0 * actions_ * size * (size + values_));
-    grams_.assign(actions_, RowMatrix::Zero(size, size));
-    drifts_.assign(actions_, RowMatrix::Zero(size, values_ + 1));
+    task.budget.check_memory(8.0 * actions_ * contexts_ * (contexts_ + 2 * products_));
+    grams_.assign(actions_, RowMatrix::Zero(contexts_, contexts_));
+    sums_ = means_ = std::vector<RowMatrix>(actions_, RowMatrix::Zero(contexts_, products_));
   }
 
   double evaluate() override {
     const Stretch stretch = trajectory_.follow(inner());
-    td_ *= memory;
-    td_gram_ *= memory;
-    take_in(stretch);
-    const Eigen::VectorXd weights = value_weights();
-    for (int a = 0; a < actions_; ++a) {
-      const Eigen::VectorXd right = drifts_[a] * weights - gain_ * grams_[a].col(0);
-      Eigen::MatrixXd gram = grams_[a];
-      gram.diagonal().array() += ridge * gram.diagonal().array() + prior;
-      q_.col(a) = gram.llt().solve(right);
-    }
+    fit_steps(stretch);
+    add_td_equations(stretch);
+    find_q(value_weights());
     if (!q_.allFinite()) throw OutOfBudget("the linear critic's equations are singular");
     return stretch.mean_cost;
   }
 
   void q(std::span<const Int> situation, std::span<double> out) override {
-    Features::List list;
-    features_.of_action(situation, list);
-    Eigen::Map<Eigen::RowVectorXd> result(out.data(), actions_);
-    result.setZero();
-    for (const auto& [index, value] : list) result += value * q_.row(index);
+    std::ranges::fill(out, 0);
+    features_.combine({q_.data(), std::size_t(q_.size())}, situation, out);
   }
 
   void descend(double step) override { scores_ -= step * q_; }
@@ -99,64 +72,104 @@ class LinearCritic : public Critic {
   }
 
  private:
-  /// The drifts of the features under an action do not depend on the policy, so every step so far counts toward Q.
-  /// The cost is one more column. Each step is weighted by 1 / (1 + |x|_2^2), since its noise grows with |x|.
-  void take_in(const Stretch& stretch) {
-    const std::vector<int> x_slots = task_.model.x_slots();
-    std::vector<Features::List> of_value(stretch.situations.size());
-    for (int s = 0; s < stretch.situations.size(); ++s) features_.of_value(stretch.situations[s], of_value[s]);
-    FeatureSum of_trial(values_ + 1);
-    FeatureSum of_situation(values_ + 1);
-    Features::List own;
-    Features::List change;
+  /// Fits the products of (1, d), with the cost in the place of the constant.
+  void fit_steps(const Stretch& stretch) {
+    Features::List context;
+    Features::List here;
+    Features::List there;
+    Features::List step;
+    Eigen::VectorXd change = Eigen::VectorXd::Zero(positions_);
     for (int s = 0; s < stretch.situations.size(); ++s) {
-      const double weight = 1 / StateScale().at(x_slots, stretch.situations[s]);
-      features_.of_action(stretch.situations[s], own);
-      double visits = 0;
+      features_.context(stretch.situations[s], context);
+      features_.position(stretch.situations[s], here);
       for (int a = 0; a < actions_; ++a) {
         const Stretch::Trial& trial = stretch.trials[std::size_t(s) * actions_ + a];
         if (trial.count == 0) continue;
-        double total = 0;
-        for (const auto& [next, rate] : trial.results) {
-          if (next == s) continue;
-          of_trial.add(of_value[next], rate);
-          total += rate;
+        for (const auto& [p, z] : context) {
+          sums_[a](p, 0) += z * trial.cost;
+          for (const auto& [other, value] : context) grams_[a](p, other) += trial.count * z * value;
         }
-        of_trial.add(of_value[s], -total);
-        of_trial.take(change);
-        change.push_back({values_, trial.cost});
-        add_product(grams_[a], own, own, weight * trial.count);
-        add_product(drifts_[a], own, change, weight);
-        of_situation.add(change, 1);
-        visits += trial.count;
+        for (const Stretch::Result& result : trial.results) {
+          features_.position(stretch.situations[result.situation], there);
+          for (const auto& [i, y] : there) change[i] += y;
+          for (const auto& [i, y] : here) change[i] -= y;
+          step.assign(1, {0, 1});
+          for (int i = 1; i < positions_; ++i) {
+            if (change[i] != 0) step.push_back({i, std::exchange(change[i], 0)});
+          }
+          for_each_product(step, [&](int place, double product) {
+            for (const auto& [p, z] : context) sums_[a](p, place) += place == 0 ? 0 : z * result.rate * product;
+          });
+        }
       }
-      of_situation.take(change);
-      add_product(td_, of_value[s], change, 1);
-      add_product(td_gram_, of_value[s], of_value[s], visits);
+    }
+    for (int a = 0; a < actions_; ++a)
+      means_[a] = (grams_[a] + ridge * RowMatrix::Identity(contexts_, contexts_)).llt().solve(sums_[a]);
+  }
+
+  /// Sums each product of y times (the gain's 1, minus the drift of each other product, the cost), under the policy.
+  void add_td_equations(const Stretch& stretch) {
+    const double keep = stretch.situations.size() <= situations_used ? 1 : situations_used / double(task_.steps);
+    td_ *= memory;
+    Features::List context;
+    Features::List here;
+    Eigen::RowVectorXd mean(products_);
+    Eigen::RowVectorXd row(products_ + 1);
+    for (int s = 0; s < stretch.situations.size(); ++s) {
+      double visits = 0;
+      for (int a = 0; a < actions_; ++a) visits += stretch.trials[std::size_t(s) * actions_ + a].count;
+      const double chance = std::min(1.0, keep * visits);
+      if (random_.uniform() >= chance) continue;
+      features_.context(stretch.situations[s], context);
+      features_.position(stretch.situations[s], here);
+      mean.setZero();
+      for (int a = 0; a < actions_; ++a) {
+        const double probability = stretch.probabilities[std::size_t(s) * actions_ + a];
+        for (const auto& [p, z] : context) mean += probability * z * means_[a].row(p);
+      }
+      row << -mean, mean[0];
+      row[0] = 1;
+      for (const auto& [i, y] : std::span(here).subspan(1)) {
+        for (int k = 1; k < positions_; ++k) row[pair_index(i, k)] -= (i == k ? 2 : 1) * y * mean[pair_index(k, 0)];
+      }
+      const double weight = visits / chance;
+      for_each_product(here, [&](int place, double product) { td_.row(place) += weight * product * row; });
     }
   }
 
-  /// Solves  E[phi (c + drift of V - gain)] = 0.  The constant feature has no drift, so the gain takes its place, and a
-  /// slight discount settles the features that repeat one another. The result ends in a 1, for the cost.
-  Eigen::VectorXd value_weights() {
-    Eigen::MatrixXd left = -td_.leftCols(values_);
-    left.diagonal().array() += 1e-9 * td_gram_.diagonal().array() + 1e-3;
-    left.col(0) = td_gram_.col(0);
-    Eigen::VectorXd weights(values_ + 1);
-    weights << left.partialPivLu().solve(td_.col(values_)), 1;
-    gain_ = std::exchange(weights[0], 0);
-    return weights;
+  /// The weight of each product in V, with the gain first. A slight discount settles those that repeat one another.
+  ///
+  /// V has no terms that are linear in x alone. A policy that idles near 0 keeps the state away from there, and those
+  /// terms would turn the fit's slope negative in the gap, which rewards the idling.
+  Eigen::VectorXd value_weights() const {
+    RowMatrix equations = td_;
+    equations.diagonal().array() += 1e-7 * td_.col(0).array() + ridge;
+    for (int i = features_.first_part(); i < positions_; ++i)
+      equations.row(pair_index(i, 0)) = td_(0, 0) * Eigen::RowVectorXd::Unit(products_ + 1, pair_index(i, 0));
+    return equations.leftCols(products_).partialPivLu().solve(equations.col(products_));
+  }
+
+  void find_q(Eigen::VectorXd weights) {
+    weights[0] = 1;  // for the cost
+    for (int a = 0; a < actions_; ++a) {
+      q_.col(a).setZero();
+      q_.col(a).head(contexts_) = means_[a] * weights;
+      for (int i = 1; i < positions_; ++i) {
+        for (int k = 1; k < positions_; ++k)
+          q_.col(a).segment(i * contexts_, contexts_) +=
+              (i == k ? 2 : 1) * weights[pair_index(i, k)] * means_[a].col(pair_index(k, 0));
+      }
+    }
   }
 
   const Task& task_;
   Features features_;
   Trajectory trajectory_;
-  int actions_, values_;
-
-  double gain_ = 0;
-  RowMatrix td_, td_gram_;                 // sums of phi (drift of phi, c) and of phi phi
-  std::vector<RowMatrix> grams_, drifts_;  // for each action, of psi psi and of psi (drift of phi, c)
-  RowMatrix scores_, q_;                   // a column for each action
+  Random random_;
+  int actions_, positions_, contexts_, products_;
+  std::vector<RowMatrix> grams_, sums_, means_;  // for each action, with a row for each feature of the context
+  RowMatrix td_;
+  RowMatrix scores_, q_;  // as Features::combine() takes them
 };
 
 }  // namespace

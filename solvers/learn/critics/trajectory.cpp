@@ -31,7 +31,7 @@ Stretch Trajectory::follow(const PolicyPtr& inner) {
   const std::size_t actions = model.action_count();
   const PolicyPtr policy = task_.threshold ? std::make_shared<ThresholdedPolicy>(inner, *task_.threshold) : inner;
   Stretch stretch{PointNumbers(model.situation_size())};
-  Vector probabilities;
+  Vector& probabilities = stretch.probabilities;
   const auto look = [&] {
     const std::size_t number = stretch.situations.add(environment_.situation());
     if (number * actions < probabilities.size()) return number;

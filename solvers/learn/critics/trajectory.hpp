@@ -44,6 +44,7 @@ struct Stretch {
 
   PointNumbers situations;
   std::vector<Trial> trials;  // for each situation and then each action
+  Vector probabilities;       // likewise, under the policy
   double mean_cost = 0;
 };
 

@@ -27,6 +27,7 @@ class Iteration {
   FiniteSolution run(Vector h, RowTable first_policy, const IterationOptions& options) {
     alternatives_ = options.alternatives;
     tolerance_ = options.tolerance;
+    const bool is_cold = h.empty();
     best_.h = std::move(h);
     best_.h.resize(stencil_.size());
     // A small chain that mixes fast is solved by sweeps in less time than its equations take to set up.
@@ -39,7 +40,7 @@ class Iteration {
       correct(0.01);
       sweep(fewest_sweeps);
     }
-    if (control_.is_fixed() && !is_small) sweep(fewest_sweeps);
+    if (control_.is_fixed() && !is_small && is_cold) sweep(fewest_sweeps);
     double least_error = infinity;
     int sweeps = fewest_sweeps;
     for (int idle = 0;; ++best_.iterations) {

@@ -10,7 +10,6 @@ namespace foster {
 namespace {
 
 constexpr std::int64_t fewest_steps = 100;  // for each policy
-constexpr std::int64_t grading_steps = 5'000'000;
 
 /// Without this, the box would grow in search of a finite cost until the memory ran out.
 void require_stable_start(const Model& model, const NpgOptions& options, const Budget& budget) {
@@ -72,9 +71,11 @@ NpgResult learn_npg(const Model& model, const NpgOptions& options, const Budget&
   result.policy = critic->inner();
   if (in_class.threshold) result.policy = std::make_shared<ThresholdedPolicy>(result.policy, *in_class.threshold);
   if (truth) result.truth = truth->finish(result.costs);
-  result.cost =
-      truth ? Estimate{result.costs.back()}
-            : simulate(model, *result.policy, {grading_steps, ~options.seed}, {.on_progress = budget.on_progress}).cost;
+  result.cost = truth
+                    ? Estimate{result.costs.back()}
+                    : simulate(model, *result.policy, {std::max<std::int64_t>(result.samples, 200'000), ~options.seed},
+                               {.on_progress = budget.on_progress})
+                          .cost;
   result.seconds = budget.seconds() - started;
   return result;
 }

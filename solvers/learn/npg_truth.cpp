@@ -77,7 +77,7 @@ double NpgTruth::range_ratio(const RowTable& values, const Vector& scales) const
   double ratio = 0;
   for (const Run& run : best_.stencil.runs()) {
     for (const Pattern::Group& group : run.pattern->groups) {
-      for (StateIndex k = 0; k < run.length && group.rows.size() > 1; ++k) {
+      for (StateIndex k = 0; group.rows.size() > 1 && k < run.length; ++k) {
         const auto value = [&](int row) { return values[run.entry(row, k)]; };
         const auto [least, most] = std::ranges::minmax(group.rows, {}, value);
         ratio = std::max(ratio, (value(most) - value(least)) / scales[run.first + k]);

@@ -100,7 +100,8 @@ std::optional<double> ChainSolver::by_levels(std::optional<Multilevel<Real>>& le
 }
 
 std::optional<double> ChainSolver::poisson(Vector& b, double reduction) {
-  const bool classifies = plan_.direct || plan_.may_split || rows_.size <= always_classified_size;
+  const bool classifies =
+      plan_.direct || plan_.may_split || (rows_.size <= always_classified_size && !plan_.keeps_its_jumps);
   if (classifies && classes().count() > 1) return std::nullopt;
   if (plan_.direct && (elimination_ || eliminate(poisson_restart))) return elimination_->solve<double>(b);
   if (!plan_.needs_doubles && reduction >= single_reduction) {

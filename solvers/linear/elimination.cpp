@@ -11,8 +11,10 @@ namespace {
 
 /// Keeps a state that reaches the root only with a probability that underflows from dividing by zero.
 constexpr double least_pivot = 1e-280;
+/// For so few, finding a good order takes longer than a poor one loses.
+constexpr StateIndex few_states = 128;
 
-std::vector<StateIndex> elimination_order(const Chain& chain, StateIndex root) {
+std::vector<StateIndex> least_degree_order(const Chain& chain) {
   std::vector<Eigen::Triplet<float>> entries;
   entries.reserve(chain.target.size() + chain.size());
   for (StateIndex from = 0; from < chain.size(); ++from) {
@@ -23,7 +25,13 @@ std::vector<StateIndex> elimination_order(const Chain& chain, StateIndex root) {
   pattern.setFromTriplets(entries.begin(), entries.end());
   Eigen::AMDOrdering<StateIndex>::PermutationType permutation;
   Eigen::AMDOrdering<StateIndex>()(pattern, permutation);
-  std::vector<StateIndex> order(permutation.indices().begin(), permutation.indices().end());
+  return {permutation.indices().begin(), permutation.indices().end()};
+}
+
+std::vector<StateIndex> elimination_order(const Chain& chain, StateIndex root) {
+  std::vector<StateIndex> order(chain.size());
+  std::iota(order.begin(), order.end(), 0);
+  if (chain.size() > few_states) order = least_degree_order(chain);
   std::erase(order, root);
   order.push_back(root);
   return order;

@@ -22,6 +22,7 @@ void PoissonSeries::solve(RowTable weights) {
       solve_finite(best_.stencil, {std::move(weights)}, best_.plan, std::move(guess), {}, {critic_tolerance}, {});
   if (!(solution.error <= 10 * critic_tolerance * std::max(1.0, std::abs(solution.gain))))
     throw OutOfBudget("Poisson's equation could not be solved for one of the policies");
+  best_.plan.keeps_its_jumps = !best_.plan.may_split;
   row_values(best_.stencil, solution.h, values);
 }
 

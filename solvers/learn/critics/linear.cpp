@@ -16,6 +16,8 @@ constexpr double memory = 0.5;
 /// About this many situations of a stretch enter them.
 constexpr double situations_used = 3000;
 constexpr double ridge = 1e-3;
+/// The weight, in steps, of the belief that a feature of the context does not matter.
+constexpr double prior = 10;
 
 using RowMatrix = Eigen::Matrix<double, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
 
@@ -104,7 +106,7 @@ class LinearCritic : public Critic {
       }
     }
     for (int a = 0; a < actions_; ++a)
-      means_[a] = (grams_[a] + ridge * RowMatrix::Identity(contexts_, contexts_)).llt().solve(sums_[a]);
+      means_[a] = (grams_[a] + prior * RowMatrix::Identity(contexts_, contexts_)).llt().solve(sums_[a]);
   }
 
   /// Sums each product of y times (the gain's 1, minus the drift of each other product, the cost), under the policy.

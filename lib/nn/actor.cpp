@@ -11,8 +11,8 @@
 namespace foster {
 namespace {
 
-const std::array<std::string, 4>& transform_names() {
-  static const std::array<std::string, 4> names = {"identity", "sigmoid", "symsqrt", "symlog"};
+const std::array<std::string, 5>& transform_names() {
+  static const std::array<std::string, 5> names = {"identity", "sigmoid", "symsqrt", "symlog", "tanh"};
   return names;
 }
 
@@ -29,6 +29,8 @@ double transformed(Transform transform, double x) {
       return 1 / (1 + std::exp(-x));
     case Transform::symsqrt:
       return std::copysign(std::sqrt(std::abs(x) + 1) - 1, x);
+    case Transform::tanh:
+      return std::tanh(x);
     case Transform::symlog:
       return std::copysign(std::log1p(std::abs(x)), x);
   }
@@ -61,12 +63,20 @@ Actor::Actor(Network network, Transform transform, int state_inputs)
   }
 }
 
+void Actor::standardise(std::vector<Standard> standards) {
+  if (std::ssize(standards) != network_.inputs() ||
+      !std::ranges::all_of(standards, [](const Standard& s) { return s[1] > 0; }))
+    throw InputError("each of the network's {} inputs needs a mean and a positive deviation", network_.inputs());
+  standards_ = std::move(standards);
+}
+
 void Actor::encode(std::span<const double> observation, std::span<float> input) const {
   if (std::ssize(observation) != network_.inputs()) {
     throw InputError("the network takes {} inputs, but the observation has {}", network_.inputs(), observation.size());
   }
   for (int i = 0; i < network_.inputs(); ++i) {
-    const double value = i < state_inputs_ ? transformed(transform_, observation[i]) : observation[i];
+    double value = transformed_input(i, observation[i]);
+    if (!standards_.empty()) value = std::clamp((value - standards_[i][0]) / standards_[i][1], -10.0, 10.0);
     input[i] = float(std::clamp(value, -largest_input, largest_input));
   }
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <nlohmann/json_fwd.hpp>
 #include <span>
@@ -15,6 +16,7 @@ enum class Transform {
   sigmoid,  // 1 / (1 + exp(-x))
   symsqrt,  // sign(x) (sqrt(|x| + 1) - 1)
   symlog,   // sign(x) ln(|x| + 1)
+  tanh,
 };
 double transformed(Transform transform, double x);
 std::string_view transform_name(Transform transform);
@@ -36,6 +38,14 @@ class Actor {
   Transform transform() const { return transform_; }
   int state_inputs() const { return state_inputs_; }
 
+  /// A mean and a deviation.
+  using Standard = std::array<double, 2>;
+  /// From now on each transformed input is counted in its deviations from its mean, and clipped at 10.
+  /// Throws InputError unless there is one for each input.
+  void standardise(std::vector<Standard> standards);
+  double transformed_input(int input, double value) const {
+    return input < state_inputs_ ? transformed(transform_, value) : value;
+  }
   /// The network's input for an observation.
   void encode(std::span<const double> observation, std::span<float> input) const;
   /// The network's outputs, which are the logits. Valid until the next call.
@@ -52,6 +62,7 @@ class Actor {
   Network network_;
   Transform transform_;
   int state_inputs_;
+  std::vector<Standard> standards_;
   Matrix input_;
 };
 

@@ -23,6 +23,10 @@ class Adam {
   /// One step down `gradient_scale` times the network's gradient.
   void step(Network& network, double gradient_scale = 1);
 
+  /// The running means, without loss.
+  nlohmann::json to_json() const;
+  void read(const nlohmann::json& json);
+
  private:
   AdamOptions options_;
   std::int64_t steps_ = 0;

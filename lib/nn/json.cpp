@@ -1,5 +1,7 @@
-// The saved forms of networks and actors. A float widens to a double exactly, and doubles are printed in full.
+// The saved forms of networks, actors and optimisers. A float widens to a double exactly, and doubles are printed in
+// full.
 
+#include <algorithm>
 #include <cmath>
 #include <limits>
 #include <nlohmann/json.hpp>
@@ -7,6 +9,7 @@
 
 #include "lib/base/error.hpp"
 #include "lib/nn/actor.hpp"
+#include "lib/nn/adam.hpp"
 #include "lib/nn/network.hpp"
 
 namespace foster {
@@ -89,7 +92,10 @@ Network Network::from_json(const Json& json) {
 }
 
 Json Actor::to_json() const {
-  return {{"transform", transform_name(transform_)}, {"state_inputs", state_inputs_}, {"network", network_.to_json()}};
+  Json json{
+      {"transform", transform_name(transform_)}, {"state_inputs", state_inputs_}, {"network", network_.to_json()}};
+  if (!standards_.empty()) json["standards"] = standards_;
+  return json;
 }
 
 Actor Actor::from_json(const Json& json) {
@@ -100,7 +106,17 @@ Actor Actor::from_json(const Json& json) {
     throw InputError("actor.state_inputs must be a whole number of inputs");
   }
   const Transform transform = parse_transform(name.get<std::string>());
-  return {Network::from_json(field(json, "network", "actor")), transform, count.get<int>()};
+  Actor actor(Network::from_json(field(json, "network", "actor")), transform, count.get<int>());
+  if (json.contains("standards")) actor.standardise(json["standards"]);
+  return actor;
+}
+
+Json Adam::to_json() const { return {{"steps", steps_}, {"mean", mean_}, {"mean_square", mean_square_}}; }
+
+void Adam::read(const Json& json) {
+  steps_ = json.at("steps");
+  std::ranges::copy(read_floats(json.at("mean"), int(mean_.size()), "adam.mean"), mean_.begin());
+  std::ranges::copy(read_floats(json.at("mean_square"), int(mean_.size()), "adam.mean_square"), mean_square_.begin());
 }
 
 }  // namespace foster

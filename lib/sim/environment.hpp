@@ -30,6 +30,9 @@ class Environment {
   /// The cost rate of being here, c(s): the least over the allowed actions, without the costs of events.
   virtual double state_cost() = 0;
   virtual Step step(int action) = 0;
+  /// Null if the state is the one that the last step led to. Otherwise the environment has moved on by itself, through
+  /// these steps or by a reset.
+  virtual const std::vector<Step>* interlude() const { return nullptr; }
 };
 
 }  // namespace foster

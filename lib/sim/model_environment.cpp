@@ -68,6 +68,11 @@ void ModelEnvironment::observe() try {
   throw fault.at(model_, situation_);
 }
 
+void ModelEnvironment::move_to(std::span<const Int> state) {
+  std::ranges::copy(state, slots_.begin());
+  observe();
+}
+
 double ModelEnvironment::state_cost() try {
   if (!cost_reads_decisions_) return value(model_.cost);
   double least = std::numeric_limits<double>::infinity();

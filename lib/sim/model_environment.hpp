@@ -25,6 +25,9 @@ class ModelEnvironment : public Environment {
   /// solvers. Drawing one action and holding it until the jump would give the slow actions more than their share.
   Step follow(std::span<const double> probabilities, Random& chooser);
 
+  /// Jumps to a state, at no cost and in no time.
+  void move_to(std::span<const Int> state);
+
   /// The observation, as integers.
   std::span<const Int> situation() const { return situation_; }
 

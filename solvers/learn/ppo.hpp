@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstdint>
+#include <filesystem>
+#include <string>
 #include <vector>
 
 #include "lib/base/budget.hpp"
@@ -26,12 +28,20 @@ struct [[nodiscard]] PpoResult {
   std::vector<Checkpoint> checkpoints;
 };
 
+/// Where a run keeps its state, so that after being killed it goes on to the same result.
+struct Resumption {
+  std::filesystem::path file;  // empty for none
+  std::string environment;     // tells this environment from any other
+  double seconds = 10;         // between saves
+};
+
 /// Minimises cost per unit of time by average-reward PPO, along one trajectory that is never reset.
 ///
 /// Takes:  exactly options.steps steps unless time runs out. A last rollout that falls short is not learned from.
 /// Gives:  the same result for the same seed, environment and instruction set; no guarantee of stability.
 /// Cost:   for each step, at most `epochs` forward and backward passes through two networks, on one thread.
-/// Throws: InputError for invalid options.
-PpoResult learn_ppo(Environment& environment, const PpoOptions& options, const Budget& budget = {});
+/// Throws: InputError for invalid options, or for a saved state that belongs to another run.
+PpoResult learn_ppo(Environment& environment, const PpoOptions& options, const Budget& budget = {},
+                    const Resumption& resumption = {});
 
 }  // namespace foster

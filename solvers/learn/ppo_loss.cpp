@@ -62,6 +62,7 @@ double PpoLoss::differentiate(const Rollout& rollout, std::span<const int> batch
   double loss = 0;
   for (const int k : batch) {
     const Rollout::Sample& sample = rollout.samples()[k];
+    if (sample.is_cut) continue;
     const int row = row_of_input_[sample.input];
 
     masked_softmax(logits[row], rollout.allowed(k), probabilities_);

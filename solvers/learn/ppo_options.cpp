@@ -47,6 +47,7 @@ void PpoOptions::validate() const {
   require_nonnegative("shaping.cost_weight", shaping.cost_weight);
   require(shaping.cost_weight > 0 || shaping.potential != Potential::none, "shaping.cost_weight", shaping.cost_weight,
           "positive when there is no potential");
+  require_nonnegative("shaping.potential_weight", shaping.potential_weight);
   require_positive("shaping.scale", shaping.scale);
 
   require_between("rollout", rollout, 2, max_rollout);

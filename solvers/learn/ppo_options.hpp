@@ -17,6 +17,15 @@ struct PpoOptions {
   std::vector<int> hidden = {64, 64};  // of the actor, and of the separate critic
   Transform transform = Transform::identity;
   Shaping shaping;
+  bool normalise = false;         // inputs and costs by their running moments, with a clip at 10 deviations
+  std::int64_t freeze_after = 0;  // if positive, the steps after which nothing more is learned
+
+  /// What a HarnessedEnvironment does; 0 turns each off.
+  struct Harness {
+    std::int64_t reset_every = 0;
+    std::int64_t truncate = 0;
+    std::int64_t wheels = 0;
+  } harness;
 
   int rollout = 512;   // steps between updates
   int minibatch = 64;  // each epoch skips the samples left over after its last whole minibatch

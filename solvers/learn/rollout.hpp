@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <span>
 #include <vector>
@@ -23,13 +24,23 @@ class Rollout {
     Environment::Step step;
     double advantage = 0;  // in cost, so a good action's is negative
     double target = 0;     // for the critic
+    bool is_cut = false;   // the next sample does not follow from it, so it teaches nothing
   };
+  /// A count, a mean and a sum of squared deviations.
+  using Moments = std::array<double, 3>;
 
   /// Has room for `capacity` steps.
-  Rollout(const Environment::Shape& shape, int capacity, const Shaping& shaping);
+  Rollout(const Environment::Shape& shape, int capacity, const Shaping& shaping, bool normalise = false);
 
-  /// Replaces the samples with the next `steps` steps under `actor`.
-  void collect(Environment& environment, Actor& actor, int steps, Random& random);
+  /// Replaces the samples with the next `steps` steps under `actor`. The run has taken `start` steps before them.
+  void collect(Environment& environment, Actor& actor, std::int64_t start, int steps, Random& random);
+  /// Those steps, and any that the environment took by itself between them.
+  std::span<const Environment::Step> all_steps() const { return all_steps_; }
+  /// If it normalises, gives the actor the moments of the inputs so far.
+  void standardise(Actor& actor) const;
+  /// Of each input and then of the shaped cost; empty unless it normalises.
+  std::vector<Moments>& moments() { return moments_; }
+  const std::vector<Moments>& moments() const { return moments_; }
 
   /// Generalised advantage estimation for average cost. With g the shaped cost, and rate its total over total time,
   ///   advantage[k] = g[k] - rate elapsed[k] + V(s[k + 1]) - V(s[k]) + lambda advantage[k + 1],
@@ -58,6 +69,8 @@ class Rollout {
   Matrix input_;
   std::vector<double> probabilities_;
   std::vector<double> shaped_costs_;
+  std::vector<Environment::Step> all_steps_;
+  std::vector<Moments> moments_;
 };
 
 }  // namespace foster

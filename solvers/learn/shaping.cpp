@@ -9,7 +9,7 @@ namespace foster {
 namespace {
 
 double reciprocal_of(double rate) {
-  if (rate <= -1) throw InputError("shaping.reciprocal needs cost rates above -1, but one is {:g}", rate);
+  if (rate <= -1) throw InputError("the reciprocal cost needs cost rates above -1, but one is {:g}", rate);
   return -1 / (rate + 1);
 }
 
@@ -22,7 +22,19 @@ Shaping::Levels Shaping::levels(Environment& environment) const {
     const auto observation = environment.observation();
     for (const int i : environment.shape().x) here.potential += std::pow(std::abs(observation[i]), power);
   }
+  if (form == CostForm::gaussian || form == CostForm::gaussian_ahead) {
+    for (const int i : environment.shape().x) here.square += std::pow(environment.observation()[i], 2);
+  }
   return here;
+}
+
+void Shaping::look_ahead(const Environment& environment, int action, Levels& here) const {
+  if (form != CostForm::gaussian_ahead) return;
+  const std::vector<int>& x = environment.shape().x;
+  if (std::ssize(x) != environment.shape().actions)
+    throw InputError("the cost gaussian-ahead needs one action for each unbounded variable");
+  const double size = std::abs(environment.observation()[x[action]]);
+  if (size >= 1) here.square -= 2 * size - 1;
 }
 
 double Shaping::weight(std::int64_t t) const {
@@ -33,11 +45,14 @@ double Shaping::cost(std::int64_t t, const Levels& from, const Environment::Step
                      double mean_elapsed) const {
   double paid = step.cost;
   double rise = to.cost - from.cost;
-  if (reciprocal) {
+  if (form == CostForm::gaussian || form == CostForm::gaussian_ahead) {
+    paid = -step.elapsed * std::exp(-(form == CostForm::gaussian ? to : from).square);
+    rise = 0;
+  } else if (form == CostForm::reciprocal) {
     paid = step.elapsed > 0 ? step.elapsed * reciprocal_of(step.cost / step.elapsed) : 0;
     rise = reciprocal_of(to.cost) - reciprocal_of(from.cost);
   }
-  return scale * (to.potential - from.potential + weight(t) * (paid + mean_elapsed * rise));
+  return scale * (potential_weight * (to.potential - from.potential) + weight(t) * (paid + mean_elapsed * rise));
 }
 
 }  // namespace foster

@@ -13,14 +13,23 @@ enum class Potential {
   power,  // the sum of |x_i|^p: STOP-Q when p = 2
 };
 
+/// What stands for the true cost c of the state reached.
+enum class CostForm {
+  plain,
+  reciprocal,      // -1 / (c + 1)
+  gaussian,        // -exp(-|x|_2^2)
+  gaussian_ahead,  // the same for the state left, with the variable that the action numbers moved one step toward 0
+};
+
 /// STOP's shaped cost  l(s') - l(s) + w(t) f(c(s')), from section 4 of "Revisiting Familiar Places in an Infinite
 /// World". The defaults leave the true cost alone.
 struct Shaping {
   Potential potential = Potential::none;
   double power = 2;
-  bool reciprocal = false;  // f(c) = -1 / (c + 1) rather than c
-  bool anneal = false;      // w(t) = cost_weight tanh(beta max(t - warmup, 0.01)) rather than cost_weight
-  double warmup = 1e6;      // in steps, as is t
+  double potential_weight = 1;
+  CostForm form = CostForm::plain;  // f
+  bool anneal = false;              // w(t) = cost_weight tanh(beta max(t - warmup, 0.01)) rather than cost_weight
+  double warmup = 1e6;              // in steps, as is t
   double beta = 1e-6;
   double cost_weight = 1;  // 0 leaves the stability cost alone
   double scale = 1;        // multiplies the whole shaped cost; 1 / n averages over n queues
@@ -29,8 +38,11 @@ struct Shaping {
   struct Levels {
     double potential = 0;  // l(s)
     double cost = 0;       // c(s)
+    double square = 0;     // |x|_2^2, where the form needs it
   };
   Levels levels(Environment& environment) const;
+  /// For CostForm::gaussian_ahead, brings the levels of a state up to date with the action taken there.
+  void look_ahead(const Environment& environment, int action, Levels& here) const;
 
   /// w(t).
   double weight(std::int64_t t) const;

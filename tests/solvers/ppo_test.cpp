@@ -35,7 +35,7 @@ TEST(Shaping, FollowsThePapersFormulas) {
     return shaping.cost(t, from, {.cost = 4}, shaping.levels(queues), 1);
   };
   EXPECT_DOUBLE_EQ(shaped({}), 6);
-  EXPECT_DOUBLE_EQ(shaped({.potential = Potential::cost, .reciprocal = true}), 2 - 1.0 / 7);
+  EXPECT_DOUBLE_EQ(shaped({.potential = Potential::cost, .form = CostForm::reciprocal}), 2 - 1.0 / 7);
   EXPECT_DOUBLE_EQ(shaped({.potential = Potential::power, .scale = 0.5}), (20 - 10 + 6) / 2.0);
   EXPECT_DOUBLE_EQ(shaped({.potential = Potential::power, .power = 3, .cost_weight = 0}), 72 - 28);
   const Shaping stop = PpoOptions::stop().shaping;
@@ -44,7 +44,7 @@ TEST(Shaping, FollowsThePapersFormulas) {
 }
 
 TEST(Shaping, ReciprocalIsOfTheCostRate) {
-  const Shaping shaping{.reciprocal = true};
+  const Shaping shaping{.form = CostForm::reciprocal};
   EXPECT_DOUBLE_EQ(shaping.cost(0, {}, {.cost = 6, .elapsed = 2}, {}, 1), 2 * -0.25);
   EXPECT_THROW(shaping.cost(0, {}, {.cost = -1}, {}, 1), InputError);
 }
@@ -56,7 +56,7 @@ TEST(Rollout, AdvantagesAreDiscountedSumsOfTemporalDifferences) {
   Network critic({2, 1, {}});
   critic.weight(0, 0, 0) = critic.weight(0, 0, 1) = 3;  // V = 3 c
   Rollout rollout(queues.shape(), 50, {});
-  rollout.collect(queues, actor, 50, random);
+  rollout.collect(queues, actor, 0, 50, random);
   rollout.estimate_advantages(critic, 0.5);
 
   std::vector<double> c;
@@ -78,7 +78,7 @@ TEST(PpoLoss, GradientMatchesFiniteDifferences) {
   Network actor = Network::orthogonal({2, 3, {5}}, 0.5, random);  // unrelated, so that some ratios are clipped
   Network critic = Network::orthogonal({2, 1, {5}}, 1, random);
   Rollout rollout(queues.shape(), 64, {});
-  rollout.collect(queues, old_actor, 64, random);
+  rollout.collect(queues, old_actor, 0, 64, random);
   rollout.estimate_advantages(critic, 0);
   ASSERT_LT(rollout.inputs().rows(), 48) << "some samples should share an input";
   std::vector<int> batch(48);

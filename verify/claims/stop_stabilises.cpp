@@ -43,7 +43,7 @@ PpoOptions paper_options(const std::string& learner) {
   PpoOptions options = PpoOptions::stop();
   if (learner == "STOP-L") {
     options.shaping.potential = Potential::cost;
-    options.shaping.reciprocal = true;
+    options.shaping.form = CostForm::reciprocal;
   }
   return options;
 }

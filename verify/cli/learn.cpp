@@ -3,11 +3,13 @@
 #include "lib/base/format.hpp"
 #include "lib/policy/file.hpp"
 #include "lib/policy/network_policy.hpp"
-#include "lib/sim/model_environment.hpp"
+
 #include "solvers/exact/walls.hpp"
 #include "solvers/learn/grade.hpp"
+#include "solvers/learn/harness.hpp"
 #include "solvers/learn/npg.hpp"
 #include "solvers/learn/ppo.hpp"
+#include "solvers/learn/ppo_settings.hpp"
 
 #include "verify/cli/answer.hpp"
 #include "verify/cli/commands.hpp"
@@ -54,7 +56,9 @@ void report_truth(Answer& answer, const Model& model, const NpgResult& result) {
 }
 
 int run_npg(const Arguments& arguments, const Model& model, Answer& answer, const Budget& budget) {
-  refuse(arguments, {"--potential", "--transform", "--warmup", "--beta", "--rollout", "--minibatch", "--gae"});
+  for (const PpoSetting& setting : ppo_settings()) {
+    if (!setting.help.empty()) refuse(arguments, {"--" + setting.name});
+  }
   NpgOptions options{.scale = StepScale(pick(arguments, "--scale", {"quadratic", "linear", "constant", "theorem"})),
                      .initial = arguments.policy("--initial", "uniform"),
                      .box = arguments.counts("--box"),
@@ -92,20 +96,9 @@ int run_npg(const Arguments& arguments, const Model& model, Answer& answer, cons
 PpoOptions ppo_options(const Arguments& arguments, bool stop) {
   refuse(arguments, {"--critic", "--iterations", "--threshold", "--fallback", "--scale", "--initial", "--box"});
   PpoOptions options = stop ? PpoOptions::stop() : PpoOptions::plain();
-  options.steps = arguments.count("--steps").value_or(options.steps);
-  options.seed = arguments.count("--seed", 0).value_or(options.seed);
-  options.rollout = int(arguments.count("--rollout", 1, 1 << 30).value_or(options.rollout));
-  options.minibatch = int(arguments.count("--minibatch", 1, 1 << 30).value_or(options.minibatch));
-  options.gae_lambda = arguments.number("--gae").value_or(options.gae_lambda);
-  if (arguments.has("--transform")) options.transform = parse_transform(arguments.text("--transform"));
-  Shaping& shaping = options.shaping;
-  if (arguments.has("--potential")) {
-    shaping.potential = Potential(pick(arguments, "--potential", {"none", "cost", "quadratic"}));
-    shaping.reciprocal = shaping.potential == Potential::cost;
+  for (const PpoSetting& setting : ppo_settings()) {
+    if (arguments.has("--" + setting.name)) setting.write(options, arguments.text("--" + setting.name));
   }
-  shaping.anneal |= arguments.has("--warmup") || arguments.has("--beta");
-  shaping.warmup = arguments.number("--warmup").value_or(shaping.warmup);
-  shaping.beta = arguments.number("--beta").value_or(shaping.beta);
   return options;
 }
 
@@ -119,9 +112,13 @@ std::string grade_text(const Grade& grade) {
 
 int run_ppo(const Arguments& arguments, const Model& model, Answer& answer, const Budget& budget, bool stop) {
   const PpoOptions options = ppo_options(arguments, stop);
-  ModelEnvironment environment(model, options.seed);
+  HarnessedEnvironment environment(model, options);
+  Resumption resumption{.environment = fmt::format("{}\n{}", model.source.text, fmt::join(model.settings, "\n"))};
+  if (answer.saves())
+    resumption.file = std::filesystem::path(arguments.text("--out")) /
+                      fmt::format("state-{:016x}", Hash()(resumption.environment + describe(options)));
 
-  const PpoResult result = learn_ppo(environment, options, budget);
+  const PpoResult result = learn_ppo(environment, options, budget, resumption);
 
   const auto policy = std::make_shared<NetworkPolicy>(model, result.actor);
   if (answer.saves()) answer.save("policy.json", save_policy(model, *policy));
@@ -138,7 +135,9 @@ int run_ppo(const Arguments& arguments, const Model& model, Answer& answer, cons
   answer["seed"] = options.seed;
   answer["learning_seconds"] = result.seconds;
   answer.line("steps", fmt::format("{}, with seed {}", format_count(result.steps), options.seed));
-  answer.say("note", result.out_of_budget ? "the time limit ran out" : "");
+  answer.say("note", !result.out_of_budget ? ""
+                     : answer.saves()      ? "the time limit ran out; the same command goes on from here"
+                                           : "the time limit ran out");
   return answer.finish(result.out_of_budget ? unfinished : answered);
 }
 

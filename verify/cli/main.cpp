@@ -5,6 +5,7 @@
 #include <CLI/CLI.hpp>
 #include <functional>
 
+#include "solvers/learn/ppo_settings.hpp"
 #include "verify/cli/commands.hpp"
 #include "verify/cli/terminal.hpp"
 
@@ -53,14 +54,16 @@ const Options learning{
     {"--iterations", "T", "npg: policies to evaluate (default: 100)"},
     {"--scale", "S", "npg: the step's scale, quadratic (default), linear, constant or theorem"},
     {"--initial", "P", "npg: the first inner policy (default: uniform)"},
-    {"--potential", "L", "stop: quadratic (STOP-Q, default), cost (STOP-L, with the reciprocal cost) or none"},
-    {"--transform", "F", "ppo, stop: identity, sigmoid, symsqrt or symlog"},
-    {"--warmup", "N", "stop: steps before the true cost comes in (default: 1e6)"},
-    {"--beta", "B", "stop: how fast it comes in (default: 1e-6)"},
-    {"--rollout", "N", "ppo, stop: steps between updates (default: 512)"},
-    {"--minibatch", "N", "ppo, stop: steps in each gradient (default: 64)"},
-    {"--gae", "LAMBDA", "ppo, stop: the advantage's lambda (default: 0)"},
 };
+
+Options ppo_options() {
+  Options options;
+  for (const PpoSetting& setting : ppo_settings()) {
+    if (!setting.help.empty())
+      options.push_back({"--" + setting.name, setting.placeholder, "ppo, stop: " + setting.help});
+  }
+  return options;
+}
 
 const std::vector<Command> commands{
     {"models",
@@ -88,7 +91,7 @@ const std::vector<Command> commands{
     {"simulate", "Estimate a policy's cost and its growth from one trajectory", "MODEL", policy + sampling + threshold,
      "foster simulate ten-queue --policy greedy --steps 5e6 --seed 1", run_simulate},
     {"learn", "Run natural policy gradient, PPO or STOP, and grade the result", "MODEL",
-     learning + sampling + threshold + box,
+     learning + sampling + threshold + box + ppo_options(),
      "foster learn two-queue --method npg --critic exact --iterations 100 --threshold 0.1\n"
      "  foster learn ten-queue --method npg --critic linear --threshold 0.1\n"
      "  foster learn two-queue --method stop --steps 5e5 --seed 1 --out learned",

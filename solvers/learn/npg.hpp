@@ -41,6 +41,7 @@ struct NpgOptions {
   PlantedError error;
   /// Sees each iterate's exact solution on the box, and c + Q h for each row.
   std::function<void(const Stencil&, const FiniteSolution&, const RowTable&)> watch;
+  bool with_optimum = true;  // whether to solve for the best of all policies too
 };
 
 struct [[nodiscard]] NpgResult {
@@ -74,6 +75,18 @@ struct [[nodiscard]] NpgResult {
   double critic_seconds = 0;  // in sampling, fitting and updating, without the ground truth
   double seconds = 0;
 };
+
+/// The widest gap between the values of rows that one observation leaves to choose from, at the k-th state of a run.
+inline double range_of_choices(const Run& run, StateIndex k, const RowTable& values) {
+  const auto value = [&](int row) { return values[run.entry(row, k)]; };
+  double range = 0;
+  for (const Pattern::Group& group : run.pattern->groups) {
+    if (group.rows.size() < 2) continue;
+    const auto [least, most] = std::ranges::minmax(group.rows, {}, value);
+    range = std::max(range, value(most) - value(least));
+  }
+  return range;
+}
 
 /// Natural policy gradient:  pi(a|s) <- pi(a|s) exp(-eta_s Q(s, a)),  normalised, on the inner policy, where Q is that
 /// of the thresholded policy. Logits are kept, so no probability underflows for good.

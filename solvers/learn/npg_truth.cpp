@@ -58,7 +58,7 @@ NpgTruth::NpgTruth(const Model& model, const NpgOptions& options, const Problem&
   best_.find_law(1e-6);
   if (!in_class.threshold) {
     result_.optimum = best_.solution.gain;
-  } else {
+  } else if (options.with_optimum) {
     // On a box of the user's, the optimum is that of the same truncation.
     result_.optimum = options.box.empty()
                           ? estimate(model, {}, {.tolerance = box_tolerance}, limited(budget)).cost.value
@@ -76,13 +76,8 @@ Vector NpgTruth::on_states(const StateScale& scale) const {
 double NpgTruth::range_ratio(const RowTable& values, const Vector& scales) const {
   double ratio = 0;
   for (const Run& run : best_.stencil.runs()) {
-    for (const Pattern::Group& group : run.pattern->groups) {
-      for (StateIndex k = 0; group.rows.size() > 1 && k < run.length; ++k) {
-        const auto value = [&](int row) { return values[run.entry(row, k)]; };
-        const auto [least, most] = std::ranges::minmax(group.rows, {}, value);
-        ratio = std::max(ratio, (value(most) - value(least)) / scales[run.first + k]);
-      }
-    }
+    for (StateIndex k = 0; k < run.length; ++k)
+      ratio = std::max(ratio, range_of_choices(run, k, values) / scales[run.first + k]);
   }
   return ratio;
 }

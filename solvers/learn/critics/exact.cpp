@@ -46,6 +46,7 @@ ExactCritic::ExactCritic(const Truncation& best, PoissonSeries& series, const Ta
       error_(error),
       random_(task.seed),
       logits_(stencil_.row_table_size()) {
+  if (error.adversarial) best_values_ = best.solution.preferences(stencil_);
   const std::vector<int> x_slots = task.model.x_slots();
   const std::size_t actions = task.model.action_count();
   Vector choice;
@@ -126,9 +127,16 @@ void ExactCritic::q(std::span<const Int> situation, std::span<double> out) {
 double ExactCritic::planted(const Run& run, int row, StateIndex k) {
   const double size = error_.size * (error_.weighted ? squares_[run.first + k] : 1);
   if (!error_.adversarial) return size * (2 * random_.uniform() - 1);
-  const std::int64_t entry = run.entry(row, k);
-  const double fallback = best_.control.fixed.empty() ? 0 : best_.control.fixed[entry];
-  return best_.solution.weights[entry] > fallback ? size : -size;
+  // Under some observation the best policy may use every row, so what counts is how often it prefers this one.
+  const auto value = [&](int other) { return best_values_[run.entry(other, k)]; };
+  double offered = 0;
+  double taken = 0;
+  for (const Pattern::Group& group : run.pattern->groups) {
+    if (group.rows.size() < 2 || std::ranges::count(group.rows, row) == 0) continue;
+    offered += group.probability;
+    if (std::ranges::min(group.rows, {}, value) == row) taken += group.probability;
+  }
+  return offered == 0 ? 0 : size * (2 * taken / offered - 1);
 }
 
 void ExactCritic::descend(double step) {

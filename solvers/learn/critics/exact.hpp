@@ -49,6 +49,7 @@ class ExactCritic : public Critic {
   Random random_;
   Vector scales_, squares_;  // M_s and 1 + |x|_2^2
   RowTable logits_;          // actions that share a row share their Q, and so their logit
+  RowTable best_values_;     // for an adversarial error
   Vector prior_;             // the probabilities at a logit of 0
   Vector tilts_;
 };

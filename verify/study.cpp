@@ -77,7 +77,7 @@ bool is_study(const Source& source) {
                               [&](const char* key) { return file.find(key) != nullptr; });
 }
 
-Study study_of_subject(const std::string& subject, const std::vector<std::string>& model_settings) {
+Study study_of_subject(const std::string& subject, bool claims_named, const std::vector<std::string>& model_settings) {
   std::optional<Source> source;
   std::error_code ignored;
   if (subject.empty() || subject == "quick") source = {"quick", std::string(built_in_studies().front().text)};
@@ -88,7 +88,9 @@ Study study_of_subject(const std::string& subject, const std::vector<std::string
   }
   const Model model = load_model(subject, model_settings);
   Study study{model.title(), model.description, {}, true};
-  for (const Claim* claim : all_claims()) study.jobs.push_back({claim, model});
+  for (const Claim* claim : all_claims()) {
+    if (claims_named || !claim->on_request) study.jobs.push_back({claim, model});
+  }
   return study;
 }
 
@@ -125,7 +127,7 @@ Study load_study(const std::string& subject, const std::vector<std::string>& cla
   std::vector<std::string> for_model;
   for (const std::string& setting : settings)
     (setting.starts_with(claim_prefix) ? for_claims : for_model).push_back(setting);
-  Study study = study_of_subject(subject, for_model);
+  Study study = study_of_subject(subject, !claims.empty(), for_model);
 
   for (const std::string& id : claims) {
     if (std::ranges::count(study.jobs, &find_claim(id), &Job::claim) == 0)

@@ -30,7 +30,7 @@ struct Study {
 /// Reads a study and its models. Throws InputError with the place and the cause of any mistake.
 Study parse_study(const Source& source);
 
-/// What `foster verify SUBJECT` runs: a study file, every claim on a model, or with no subject the quick study.
+/// What `foster verify SUBJECT` runs: a study file, the claims on a model, or with no subject the quick study.
 ///
 /// If `claims` lists any, only those are kept. A setting "claim.NAME=VALUE" goes to the claims, and any other to the
 /// model. Settings change what is judged, so they void a study's expectations.

@@ -6,7 +6,6 @@
 #include "lib/model/load.hpp"
 #include "verify/claims/assumptions.hpp"
 #include "verify/claims/npg_drift.hpp"
-#include "verify/claims/npg_regret.hpp"
 #include "verify/claims/npg_value_growth.hpp"
 #include "verify/claims/stop_bounded.hpp"
 #include "verify/claims/stop_maxweight_gap.hpp"
@@ -17,8 +16,6 @@ namespace {
 
 using testing::HasSubstr;
 using testing::ThrowsMessage;
-
-const std::vector<std::string> light_load{"arrival=[0.1,0.1]", "link=[1,1]"};
 
 template <class Measure>
 auto measure(Measure function, const std::string& name, const std::vector<std::string>& parameters = {},
@@ -96,20 +93,6 @@ TEST(ValueGrowthClaim, AcceptsOnlyAClearSquare) {
   ValueGrowthEvidence noisy = evidence;
   noisy.rays[0].values.back().error = 2000;
   EXPECT_EQ(decide(noisy).verdict, Verdict::inconclusive);
-}
-
-TEST(RegretClaim, NeedsTheBoundTheExponentAndTheBox) {
-  const RegretEvidence evidence = measure(measure_regret, "two-queue", light_load);
-  EXPECT_EQ(decide(evidence).verdict, Verdict::supported);
-  RegretEvidence above = evidence;
-  above.theorem[1].regret = 1.01 * above.theorem[1].bound;
-  EXPECT_EQ(decide(above).verdict, Verdict::refuted);
-
-  std::vector broken{above, evidence, evidence};
-  broken[0].theorem[1].range_ratio = 1.5;
-  broken[1].quadratic[2].regret = 4 * evidence.quadratic[1].regret;
-  broken[2].regret_on_double_box *= 1.1;
-  for (const RegretEvidence& each : broken) EXPECT_EQ(decide(each).verdict, Verdict::inconclusive);
 }
 
 TEST(BoundedGrowthClaim, ComparesEachIntervalWithB) {

@@ -43,13 +43,19 @@ TEST(Study, MistakesHaveAPlaceAndASuggestion) {
   rejects(bounded_on_mm1 + "set = { arival = 1 }", "s.toml:3:12", "'arrival'");
 }
 
-TEST(Study, TheQuickOneExpectsAVerdictOnEveryClaim) {
+TEST(Study, TheQuickOneExpectsAVerdictOnEveryClaimOfTheFirstLook) {
   for (const Claim* claim : all_claims()) {
+    if (claim->on_request) continue;
     for (const Job& job : load_study("", {claim->id}).jobs) {
       EXPECT_EQ(job.claim, claim);
       EXPECT_TRUE(job.expected.has_value());
     }
   }
+}
+
+TEST(Study, TheFullOneJudgesEveryClaim) {
+  const Study study = load_study(FOSTER_TEST_DATA "/../../studies/npg.toml");
+  for (const Claim* claim : all_claims()) EXPECT_GT(std::ranges::count(study.jobs, claim, &Job::claim), 0) << claim->id;
 }
 
 TEST(Study, TheQuickOneExpectsProofsWhereCertificatesApply) {
@@ -64,7 +70,8 @@ TEST(Study, IsToldFromAModelAndFindsModelsBesideIt) {
   const Study study = load_study(folder / "study.toml");
   ASSERT_EQ(study.jobs.size(), 1);
   EXPECT_EQ(study.jobs[0].command(), "foster verify '" + (folder / "fork.toml").string() + "' --claim npg.drift");
-  EXPECT_EQ(load_study(folder / "fork.toml").jobs.size(), all_claims().size());
+  EXPECT_EQ(load_study(folder / "fork.toml").jobs.size(), std::ranges::count(all_claims(), false, &Claim::on_request));
+  EXPECT_EQ(load_study(folder / "fork.toml", {"npg.moments"}).jobs.size(), 1);
   EXPECT_THROW(load_study(folder / "study.toml", {"npg.regret"}), InputError);
   EXPECT_THROW(load_study(folder / "study.toml", {}, {"arrival=1"}), InputError);
   std::filesystem::remove_all(folder);

@@ -8,7 +8,9 @@
 
 namespace foster {
 
-extern const Claim npg_drift, npg_value_growth, npg_regret, stop_bounded, stop_maxweight_gap, stop_stabilises;
+extern const Claim npg_drift, npg_value_growth, npg_regret, stop_bounded, stop_maxweight_gap, stop_stabilises,
+    npg_soft_threshold, npg_value_bound, npg_q_bound, npg_moments, npg_constant_step, npg_uniform_error,
+    npg_weighted_error, npg_approximation, npg_linear_step;
 
 Budget Trial::solver_budget() const {
   budget.check_time();
@@ -18,8 +20,10 @@ Budget Trial::solver_budget() const {
 
 std::span<const Claim* const> all_claims() {
   // Learning comes last, so that a time limit falls on it and spares the cheap claims.
-  static constexpr std::array claims{&npg_drift,          &npg_value_growth, &stop_bounded,
-                                     &stop_maxweight_gap, &stop_stabilises,  &npg_regret};
+  static constexpr std::array claims{&npg_drift,          &npg_value_growth,  &stop_bounded,       &stop_maxweight_gap,
+                                     &stop_stabilises,    &npg_regret,        &npg_soft_threshold, &npg_value_bound,
+                                     &npg_q_bound,        &npg_moments,       &npg_constant_step,  &npg_uniform_error,
+                                     &npg_weighted_error, &npg_approximation, &npg_linear_step};
   return claims;
 }
 

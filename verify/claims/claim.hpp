@@ -30,6 +30,7 @@ struct Claim {
   std::vector<std::string> settings;  // the ones that it reads
   /// Gives the verdict, summary, scope, figures and plots. May throw AssumptionFails or OutOfBudget instead.
   Finding (*judge)(const Trial& trial) = nullptr;
+  bool on_request = false;  // left out of the first look at a model, which it would slow down
 };
 
 std::span<const Claim* const> all_claims();

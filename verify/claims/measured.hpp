@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 
 #include "solvers/solve.hpp"
@@ -26,6 +27,17 @@ struct MeasuredCost {
 Solution solve_policy(const Trial& trial, const std::string& policy, const SolveOptions& options = {});
 MeasuredCost summarise(const Model& model, const Solution& solution);
 MeasuredCost measure_cost(const Trial& trial, const std::string& policy, const SolveOptions& options = {});
+
+/// A point for each item.
+template <class Items, class X, class Y>
+Series curve(std::string label, Series::Style style, const Items& items, X x, Y y) {
+  Series series{.label = std::move(label), .style = style};
+  for (const auto& item : items) {
+    series.x.push_back(std::invoke(x, item));
+    series.y.push_back(std::invoke(y, item));
+  }
+  return series;
+}
 
 /// A dashed horizontal line.
 Series level(std::string label, double y, double from, double to);

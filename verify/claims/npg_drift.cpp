@@ -15,10 +15,6 @@ namespace {
 
 using DriftStatus = DriftResult::Status;
 
-bool has_constants(const DriftResult& drift) {
-  return (drift.status == DriftStatus::certified || drift.status == DriftStatus::estimated) && drift.epsilon > 0.0;
-}
-
 double bound_at(const DriftResult& drift, double norm) { return *drift.constant - *drift.epsilon * norm; }
 
 /// Four digits, rounded up, so that a printed bound is still a bound. Noise in the last bits does not round it up.
@@ -72,8 +68,7 @@ void judge_constants(const DriftEvidence& evidence, Finding& finding) {
   finding.summary = fmt::format("MaxWeight's drift is at most {} in every state {}.", bound_text(drift),
                                 certified ? "it reaches" : "checked");
   if (const DriftResult& any = evidence.of_any_policy; has_constants(any)) {
-    finding.figures.push_back(
-        {"beyond the claim: under any policy", fmt::format("{} ({})", bound_text(any), to_string(any.status))});
+    finding.figures.push_back({"beyond the claim: under any policy", drift_text(any)});
   }
 }
 
@@ -100,6 +95,14 @@ void judge_failure(const DriftEvidence& evidence, Finding& finding) {
 }
 
 }  // namespace
+
+bool has_constants(const DriftResult& drift) {
+  return (drift.status == DriftStatus::certified || drift.status == DriftStatus::estimated) && drift.epsilon > 0.0;
+}
+
+std::string drift_text(const DriftResult& drift) {
+  return has_constants(drift) ? fmt::format("{} ({})", bound_text(drift), to_string(drift.status)) : "none found";
+}
 
 extern const Claim npg_drift{
     "npg.drift",

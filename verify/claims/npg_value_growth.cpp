@@ -64,12 +64,13 @@ bool is_known(const Ray& ray) {
 
 extern const Claim npg_value_growth{
     "npg.value-growth",
-    "With a cost like |x| and bounded moves, the relative value V of a stabilising policy, here MaxWeight, grows like "
+    "With a cost like |x| and bounded moves, the relative value V of a stabilising policy, here the fallback, grows "
+    "like "
     "|x|^2.",
     "Along each axis and the diagonal, the exponent comes from V at r, 2r, 4r and 8r, with constant and linear terms "
     "cancelled. Supported if every exponent, with its error, lies within 0.25 of 2. A finite stretch of a ray can "
     "neither prove nor refute a rate of growth.",
-    {"seconds", "radius"},
+    {"seconds", "radius", "fallback"},
     [](const Trial& trial) { return decide(measure_value_growth(trial)); }};
 
 ValueGrowthEvidence measure_value_growth(const Trial& trial) {
@@ -79,7 +80,7 @@ ValueGrowthEvidence measure_value_growth(const Trial& trial) {
   require_linear_cost(survey);
   require_bounded_moves(survey);
   const Int radius = trial.settings.radius.value_or(model.x_slots().size() <= 2 ? 64 : 16);
-  ValueGrowthEvidence evidence{.unit = radius / multiples.back()};
+  ValueGrowthEvidence evidence{.policy = trial.settings.fallback, .unit = radius / multiples.back()};
   SolveOptions options;
   for (const Point& direction : reachable_directions(trial, evidence.unit)) {
     evidence.rays.push_back({direction});
@@ -88,25 +89,26 @@ ValueGrowthEvidence measure_value_growth(const Trial& trial) {
   }
   if (evidence.rays.empty()) throw AssumptionFails("the start reaches neither an axis nor the diagonal");
 
-  const Solution solution = solve_policy(trial, "maxweight", options);
-  evidence.maxweight = summarise(model, solution);
+  const Solution solution = solve_policy(trial, evidence.policy, options);
+  evidence.cost = summarise(model, solution);
   for (std::size_t k = 0; k < solution.at.size(); ++k)
     evidence.rays[k / multiples.size()].values[k % multiples.size()] = solution.at[k];
   return evidence;
 }
 
 Finding decide(const ValueGrowthEvidence& evidence) {
-  const MeasuredCost& maxweight = evidence.maxweight;
-  if (maxweight.status == Status::unstable) return {.summary = "The claim does not apply: MaxWeight is unstable."};
+  const MeasuredCost& cost = evidence.cost;
+  if (cost.status == Status::unstable)
+    return {.summary = fmt::format("The claim does not apply: {} is unstable.", evidence.policy)};
   if (evidence.rays.empty() || !std::ranges::all_of(evidence.rays, is_known))
-    return {.summary = fmt::format("MaxWeight's relative values did not settle: {}.", maxweight.note)};
+    return {.summary = fmt::format("The relative values of {} did not settle: {}.", evidence.policy, cost.note)};
 
   const Int radius = multiples.back() * evidence.unit;
   Finding finding{.scope = fmt::format("From {} to {} steps along each ray from the start{}.", evidence.unit, radius,
-                                       maxweight.box.empty() ? "" : ", solved on the box " + maxweight.box),
-                  .figures = {{"MaxWeight's cost", maxweight.text()}}};
-  Plot plot{"MaxWeight's relative value along each ray. Quadratic growth is a slope of 2.", "steps from the start", "V",
-            true, true};
+                                       cost.box.empty() ? "" : ", solved on the box " + cost.box),
+                  .figures = {{"cost of " + evidence.policy, cost.text()}}};
+  Plot plot{"The relative value along each ray. Quadratic growth is a slope of 2.", "steps from the start", "V", true,
+            true};
   std::size_t quadratic = 0;
   std::vector<std::string> exponents;
   for (const Ray& ray : evidence.rays) {

@@ -14,7 +14,8 @@ struct ValueGrowthEvidence {
     std::array<Solution::Figure, multiples.size()> values;
   };
 
-  MeasuredCost maxweight;
+  std::string policy;
+  MeasuredCost cost;
   Int unit = 1;
   std::vector<Ray> rays;
 };

@@ -44,6 +44,7 @@ void ClaimSettings::set(const Entry& entry) {
   if (name == "radius") radius = whole(entry, 8, 1'000'000);
   if (name == "iterations") iterations = int(whole(entry, 16, 100'000'000));
   if (name == "threshold") threshold = positive(entry);
+  if (name == "fallback") fallback = entry.as(Entry::Kind::string).text;
   if (name == "steps") steps = whole(entry, 1000, huge);
   if (name == "seed") seed = whole(entry, 0, huge);
   if (name == "seeds") seeds = int(whole(entry, 1, 1000));

@@ -16,6 +16,7 @@ struct ClaimSettings {
   std::optional<std::int64_t> radius;  // how far rays go; by default this depends on the dimension
   int iterations = 100;                // the longest run of natural policy gradient
   double threshold = 0.1;              // L
+  std::string fallback = "maxweight";  // the policy that the threshold hands over to
   std::int64_t steps = 500'000;        // of each trajectory
   std::uint64_t seed = 1;              // the first
   int seeds = 3;

@@ -1,0 +1,217 @@
+// Each claim about the thresholded class holds on sound evidence; then one input at a time is broken.
+#include <gmock/gmock.h>
+
+#include <cmath>
+
+#include "lib/model/load.hpp"
+#include "verify/claims/critic_error.hpp"
+#include "verify/claims/envelope.hpp"
+#include "verify/claims/npg_approximation.hpp"
+#include "verify/claims/npg_constant_step.hpp"
+#include "verify/claims/npg_linear_step.hpp"
+#include "verify/claims/npg_moments.hpp"
+#include "verify/claims/npg_regret.hpp"
+#include "verify/claims/npg_soft_threshold.hpp"
+
+namespace foster {
+namespace {
+
+using testing::HasSubstr;
+using testing::Not;
+using testing::ThrowsMessage;
+
+const Model& light_queues() {
+  static const Model model = load_model("two-queue", {"arrival=[0.1,0.1]", "link=[1,1]"});
+  return model;
+}
+
+template <class Measure>
+auto measure(Measure function, const Model& model = light_queues(), const ClaimSettings& settings = {}) {
+  const Budget budget;
+  const Trial trial{model, settings, budget};
+  PolicyClass policies(trial);
+  return function(policies);
+}
+
+Finding judge(const std::string& id, const Model& model = light_queues(),
+              const ClaimSettings& settings = {.iterations = 16, .steps = 20'000, .seeds = 1}) {
+  return find_claim(id).judge({model, settings, Budget()});
+}
+
+template <class Evidence>
+void expect_inconclusive(const std::vector<Evidence>& broken) {
+  for (std::size_t k = 0; k < broken.size(); ++k) EXPECT_EQ(decide(broken[k]).verdict, Verdict::inconclusive) << k;
+}
+
+MeasuredCost estimated(double value) { return {Status::estimated, {{value}, 1e-6}}; }
+
+/// A fast server may idle. Under a threshold of 1/2 the worst inner policy always does.
+Model idling_server(const std::string& cost = "q") {
+  return parse_model({"idling.toml", "cost = '" + cost + R"('
+    time = "continuous"
+    state = { q = { min = 0 } }
+    decision = { work = { min = 0, max = 1 } }
+    event = [{ rate = 1, do = "q += 1" }, { when = "work and q > 0", rate = 4, do = "q -= 1", cost = 0 }])"});
+}
+
+TEST(PolicyClass, MaximisesAMomentAsABirthAndDeathChainDoes) {
+  // The queue never falls below 2, and from q it falls at rate 4 (1 - 2 / q).
+  double total = 0;
+  double squares = 0;
+  double weight = 1;
+  for (int q = 2; q < 200; ++q, weight /= 4 * (1 - 2.0 / q)) {
+    total += weight;
+    squares += weight * q * q;
+  }
+  const MeasuredCost largest =
+      measure([](PolicyClass& policies) { return policies.maximise(policies.square(), 1e-6).mean; }, idling_server(),
+              {.threshold = 0.5});
+  EXPECT_NEAR(largest.cost.value.value(), squares / total, 1e-4);
+}
+
+TEST(PolicyClass, WithdrawsARefutationIfItLacksTheDrift) {
+  const auto refute = [](PolicyClass& policies) { return policies.qualified({.verdict = Verdict::refuted}); };
+  EXPECT_EQ(measure(refute).verdict, Verdict::refuted);
+  const Finding finding = measure(refute, load_model("mm1", {"arrival=2"}));
+  EXPECT_EQ(finding.verdict, Verdict::inconclusive);
+  EXPECT_THAT(finding.summary, HasSubstr("drift that the slides assume"));
+}
+
+TEST(PolicyClass, TheAssumptionThatFailsIsNamed) {
+  const auto fails = [](const std::string& id, const Model& model, const char* why) {
+    EXPECT_THAT([&] { judge(id, model); }, ThrowsMessage<AssumptionFails>(HasSubstr(why))) << id;
+  };
+  fails("npg.moments", load_model(FOSTER_TEST_DATA "/traps/doubling.toml"), "jumps grow");
+  fails("npg.moments", load_model("mm1", {"arrival=2"}), "does not fall");
+  fails("npg.q-bound", load_model("abandonment"), "jumps grow");
+  fails("npg.value-bound", idling_server("5 * q"), "exceeds |x|_1");
+  fails("npg.soft-threshold", load_model("two-queue", {"arrival=[0.5,0.5]"}), "under maxweight itself");
+}
+
+TEST(ThresholdClaim, NeedsTheDriftAndASmallPrice) {
+  const ThresholdEvidence evidence = measure_threshold({light_queues(), {}, Budget()});
+  EXPECT_EQ(decide(evidence).verdict, Verdict::supported);
+  ThresholdEvidence escaping = evidence;
+  escaping.levels.back().drift = {DriftResult::Status::refuted};
+  EXPECT_EQ(decide(escaping).verdict, Verdict::refuted);
+
+  std::vector broken{escaping, evidence, evidence, evidence};
+  broken[0].assumptions_proved = false;
+  broken[1].levels.back().drift = DriftResult();
+  broken[2].levels.back().best = estimated(*evidence.optimum.cost.value + 0.1);
+  broken[3].optimum = {};
+  expect_inconclusive(broken);
+}
+
+TEST(EnvelopeClaims, TestTheBoundBeyondTheStatesThatGaveItsConstant) {
+  for (const Quantity quantity : {Quantity::v, Quantity::q}) {
+    const EnvelopeEvidence evidence =
+        measure([&](PolicyClass& policies) { return measure_envelope(policies, quantity, 4); }, light_queues(),
+                {.iterations = 16});
+    EXPECT_EQ(decide(evidence).verdict, Verdict::supported);
+    EXPECT_THAT(decide(evidence).summary, HasSubstr("irreducibility"));
+    std::vector broken(3, evidence);
+    broken[0].coefficient /= 100;
+    broken[1].profiles[0].largest.back() *= 100;
+    broken[2].profiles[1].largest.resize(1);
+    expect_inconclusive(broken);
+  }
+}
+
+TEST(EnvelopeClaims, SayNothingOfIrreducibilityWhereJobsAbandon) {
+  const Finding finding = judge("npg.value-bound", load_model("abandonment"));
+  EXPECT_EQ(finding.verdict, Verdict::supported);
+  EXPECT_THAT(finding.summary, Not(HasSubstr("irreducibility")));
+}
+
+TEST(MomentClaim, NeedsBothMaximaToSettle) {
+  const MomentEvidence evidence = measure(measure_moments, load_model("mm1", {"arrival=0.5"}));
+  EXPECT_NEAR(evidence.second.cost.value.value(), 3, 1e-3);
+  EXPECT_NEAR(evidence.exponential.cost.value.value(), 0.5 / (1 - 0.5 * std::exp(evidence.alpha)), 1e-3);
+  EXPECT_EQ(decide(evidence).verdict, Verdict::supported);
+  std::vector broken(2, evidence);
+  broken[0].exponential = {};
+  broken[1].second.cost.error = 1;
+  expect_inconclusive(broken);
+}
+
+TEST(RegretClaim, NeedsTheBoundTheExponentAndTheBox) {
+  const RegretEvidence evidence = measure(measure_regret);
+  EXPECT_EQ(decide(evidence).verdict, Verdict::supported);
+  RegretEvidence above = evidence;
+  above.theorem[1].regret = 1.01 * above.theorem[1].bound;
+  EXPECT_EQ(decide(above).verdict, Verdict::refuted);
+
+  std::vector broken{above, evidence, evidence};
+  broken[0].theorem[1].range_ratio = 1.5;
+  broken[1].quadratic[2].regret = 4 * evidence.quadratic[1].regret;
+  broken[2].regret_on_double_box *= 1.1;
+  expect_inconclusive(broken);
+}
+
+TEST(ConstantStepClaim, NeedsOneRegretToGrowAndTheOtherToStay) {
+  const ConstantStepEvidence evidence{{{"10", 10, {100, 200, 1000, 0.1, 1e-3, 50}, {100, 20}},
+                                       {"20", 20, {100, 400, 4000, 0.1, 1e-3, 200}, {100, 20.1}}}};
+  EXPECT_EQ(decide(evidence).verdict, Verdict::supported);
+  ConstantStepEvidence above = evidence;
+  above.sizes[0].constant.bound = 150;
+  EXPECT_EQ(decide(above).verdict, Verdict::refuted);
+
+  std::vector broken(3, evidence);
+  broken[0].sizes[1].constant.regret = 200;
+  broken[1].sizes[1].constant.scale = 60;
+  broken[2].sizes[1].quadratic.regret = 25;
+  expect_inconclusive(broken);
+}
+
+TEST(ErrorClaims, JudgeBothFactors) {
+  // Kappa T is 10, the exact run has regret 20, and the mirror-descent bound is 50.
+  const auto with_regret = [](double regret, double weight = 1, bool planted = true) {
+    return decide(ErrorEvidence{{{"adversarial", 0.1, {100, regret, 50, 0.8}, 20, planted}}, weight});
+  };
+  EXPECT_THAT(with_regret(29).summary, HasSubstr("2 holds, and the slides' 1 holds"));
+  EXPECT_THAT(with_regret(39).summary, HasSubstr("2 holds, and the slides' 1 is undecided"));
+  EXPECT_THAT(with_regret(61).summary, HasSubstr("2 is undecided, and the slides' 1 fails"));
+  EXPECT_EQ(with_regret(39).verdict, Verdict::supported);
+  EXPECT_EQ(with_regret(69).verdict, Verdict::inconclusive);
+  EXPECT_EQ(with_regret(71).verdict, Verdict::refuted);
+  EXPECT_EQ(with_regret(71, 3).verdict, Verdict::supported);
+  EXPECT_EQ(with_regret(71, 1, false).verdict, Verdict::inconclusive);
+}
+
+TEST(ErrorClaims, TheAdversaryHurtsEvenWhereTheBestPolicyUsesEveryMove) {
+  const auto runs = measure([](PolicyClass& policies) { return plant_errors(policies, {10}, false); },
+                            load_model("two-queue", {"arrival=[0.05,0.05]"}), {.iterations = 16});
+  EXPECT_GT(runs.at(0).result.regret, 1.1 * runs.at(0).exact_regret);
+}
+
+TEST(ErrorClaims, AreMeasuredWithPlantedAndLearnedErrors) {
+  EXPECT_THAT(judge("npg.uniform-error").summary, HasSubstr("adversarial"));
+  EXPECT_THAT(judge("npg.weighted-error", idling_server()).figures,
+              testing::Contains(testing::Field(&Figure::name, HasSubstr("neural critic"))));
+}
+
+TEST(ApproximationClaim, NeedsWidthToHelpAndTheRawFitToFail) {
+  const ApproximationEvidence evidence{{{4, {8, 9}, {9, 30}}, {16, {4, 5}, {7, 30}}, {64, {2, 3}, {5, 30}}}};
+  EXPECT_EQ(decide(evidence).verdict, Verdict::supported);
+  std::vector broken(3, evidence);
+  broken[0].widths[1].scaled.inside = 1;
+  broken[1].widths[0].scaled.inside = 3;
+  broken[2].widths[2].raw.beyond = 5;
+  expect_inconclusive(broken);
+}
+
+TEST(LinearStepClaim, NeedsALinearRangeAndLessRegret) {
+  const LinearStepEvidence evidence{{{10, 50}, {20, 100}}, {{25, 5}, {100, 9}}, {{25, 10}, {100, 20}}};
+  EXPECT_EQ(decide(evidence).verdict, Verdict::supported);
+  LinearStepEvidence slower = evidence;
+  slower.linear[1].regret = 21;
+  EXPECT_EQ(decide(slower).verdict, Verdict::refuted);
+  std::vector broken(2, evidence);
+  broken[0].parts[1].range = 200;
+  broken[1].linear[1].regret = 19;
+  expect_inconclusive(broken);
+}
+
+}  // namespace
+}  // namespace foster

@@ -62,8 +62,8 @@ Finding decide(const ConstantStepEvidence& evidence) {
                      size.constant.text(), size.quadratic.text(), size.constant.bound / size.constant.regret)});
   }
   const auto fails_to_grow = [](const Size& small, const Size& large) {
-    return !(large.constant.scale >= 2 * small.constant.scale &&
-             large.constant.regret - large.constant.error > small.constant.regret + small.constant.error);
+    return large.constant.scale < 2 * small.constant.scale ||
+           large.constant.regret - large.constant.error <= small.constant.regret + small.constant.error;
   };
   const double box_effect = std::abs(last.quadratic.regret / sizes.end()[-2].quadratic.regret - 1);
 

@@ -1,0 +1,36 @@
+#include "lib/traffic/baselines.hpp"
+
+namespace foster {
+namespace {
+
+int fixed_time(std::int64_t step) {
+  constexpr std::array cycle{0, 0, 0, 0, 0, 1, 1, 2, 2, 2, 2, 3, 3};
+  return cycle[step % cycle.size()];
+}
+
+int longest_queue(std::span<const double> inputs) {
+  // Queues are whole numbers, so half a vehicle for being green only breaks ties.
+  const auto score = [&](int phase) {
+    const int first = Junction::queue_inputs + 2 * phase;
+    return inputs[first] + inputs[first + 1] + 0.5 * inputs[Junction::green_inputs + phase];
+  };
+  int best = 0;
+  for (int phase = 1; phase < Roads::phases; ++phase) {
+    if (score(phase) > score(best)) best = phase;
+  }
+  return best;
+}
+
+}  // namespace
+
+BaselineResult run_baseline(Junction& junction, Baseline baseline, std::int64_t steps, const Budget& budget) {
+  BaselineResult result{BatchMeans(steps)};
+  for (; result.steps < steps && !budget.expired(); ++result.steps) {
+    const Environment::Step step = junction.step(
+        baseline == Baseline::fixed_time ? fixed_time(result.steps) : longest_queue(junction.observation()));
+    result.cost.add(step.cost, step.elapsed);
+  }
+  return result;
+}
+
+}  // namespace foster

@@ -155,7 +155,8 @@ TEST_F(CommandLine, LearnReportsTheCostOfThePolicyThatItSaves) {
 TEST_F(CommandLine, EveryCommandsHelpHasAnExample) {
   const Output overview = run("--help");
   EXPECT_EQ(overview.code, 0);
-  for (const std::string command : {"models", "solve", "evaluate", "drift", "check", "simulate", "learn", "verify"}) {
+  for (const std::string command :
+       {"models", "solve", "evaluate", "drift", "check", "simulate", "learn", "traffic", "verify"}) {
     EXPECT_THAT(overview.out, HasSubstr("  " + command));
     const Output help = run(command + " --help");
     EXPECT_EQ(help.code, 0);

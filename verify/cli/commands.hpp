@@ -12,6 +12,7 @@ int run_drift(const Arguments& arguments);
 int run_check(const Arguments& arguments);
 int run_simulate(const Arguments& arguments);
 int run_learn(const Arguments& arguments);
+int run_traffic(const Arguments& arguments);
 int run_verify(const Arguments& arguments);
 
 }  // namespace foster::cli

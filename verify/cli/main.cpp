@@ -96,6 +96,15 @@ const std::vector<Command> commands{
      "  foster learn ten-queue --method npg --critic linear --threshold 0.1\n"
      "  foster learn two-queue --method stop --steps 5e5 --seed 1 --out learned",
      run_learn},
+    {"traffic",
+     "Control a road junction in SUMO, by a fixed rule or by learning",
+     "",
+     {{"--demand", "D", "light, medium (default) or heavy"},
+      {"--control", "C", "fixed, longest, ppo or stop"},
+      {"--steps", "N", "Decisions to make, five seconds apart (default: 2e4)"},
+      {"--seed", "S", "Seed (default: 1)"}},
+     "foster traffic --demand heavy --control longest\n  foster traffic --control stop --steps 2e5 --seed 1",
+     run_traffic},
     {"verify",
      "Judge claims against exact answers, and write report.html",
      "[MODEL-or-STUDY]",
@@ -113,7 +122,7 @@ void declare(CLI::App& app, const Command& command, Arguments& arguments) {
                      : subject == "NAME" || subject == "MODEL"
                          ? "A path, or a name from `foster models`"
                          : "A model or a study file (default: quick, the built-in study)";
-  parser->add_option(subject, arguments.subject, help)->type_name("")->required(!optional);
+  if (!subject.empty()) parser->add_option(subject, arguments.subject, help)->type_name("")->required(!optional);
   for (const Option& option : command.options + common) {
     const auto keep = [&arguments, name = option.name](const std::string& value) {
       if (value.empty()) throw InputError("{} needs a value", name);

@@ -24,7 +24,7 @@ double named_demand(std::string_view name) {
 void Junction::Arrival::next() { time -= mean_gap * std::log1p(-random.uniform()); }
 
 Junction::Junction(double vehicles_per_hour, std::uint64_t seed) {
-  if (!(vehicles_per_hour >= 1 && vehicles_per_hour <= 1e5))
+  if (std::isnan(vehicles_per_hour) || vehicles_per_hour < 1 || vehicles_per_hour > 1e5)
     throw InputError("the demand is {} vehicles an hour, and must be from 1 to 100,000", vehicles_per_hour);
   shape_ = {.inputs = int(inputs_.size()), .state_inputs = int(inputs_.size()), .actions = Roads::phases};
   for (int lane = 0; lane < Roads::lanes; ++lane) {

@@ -12,7 +12,9 @@ namespace {
 constexpr double infinity = std::numeric_limits<double>::infinity();
 constexpr int fewest_sweeps = 6;
 constexpr int most_sweeps = 48;
+constexpr StateIndex tiny_size = 100;
 constexpr StateIndex small_size = 10'000;
+constexpr int sweeps_after_a_stall = 400;
 constexpr int patience = 4;  // steps under one policy that fail to shrink the error
 
 class Iteration {
@@ -32,7 +34,7 @@ class Iteration {
     best_.h.resize(stencil_.size());
     // A small chain that mixes fast is solved by sweeps in less time than its equations take to set up.
     const bool is_small = stencil_.size() < small_size && (plan_.direct || !control_.is_fixed());
-    const bool is_solved = is_small && sweep(most_sweeps);
+    const bool is_solved = is_small && stencil_.size() > tiny_size && sweep(most_sweeps);
     if (!first_policy.empty() && !control_.is_fixed() && !is_solved) {
       Control first{std::move(first_policy)};
       bellman_residual(stencil_, first, best_.h, residual_);
@@ -200,6 +202,7 @@ class Iteration {
   }
 
   void correct(double reduction) {
+const int stalls = plan_.stalls;
     if (const std::optional<double> gain = solver_.poisson(residual_, reduction)) {
       best_.gain = *gain;
       best_.gains.clear();
@@ -208,9 +211,8 @@ class Iteration {
       best_.gain = best_.gains[stencil_.start()];
     }
     const double origin = best_.h[stencil_.start()] + residual_[stencil_.start()];
-    for_each_index(best_.h.size(), [h = best_.h.data(), e = residual_.data(), origin](std::size_t i) {
-      h[i] = (h[i] + e[i]) - origin;
-    });
+    for_each_index(best_.h.size(), [h = best_.h.data(), e = residual_.data(), origin](std::size_t i) { h[i] = (h[i] + e[i]) - origin; });
+if (plan_.stalls > stalls && !plan_.direct) sweep(sweeps_after_a_stall);
   }
 
   const Stencil& stencil_;

@@ -177,8 +177,7 @@ Solution solve(const Model& model, const Problem& problem, const SolveOptions& o
   if (result.status == Status::estimated && problem.policy && !conduct.rule && !conduct.fallback) {
     result.note = "this assumes that the policy behaves beyond the box, where nothing is known of it";
   }
-  if (result.status == Status::certified && result.cost.relative_error() > too_wide && options.box.empty())
-    result.cost.value.reset();
+  if (result.status == Status::certified && result.cost.relative_error() > too_wide) result.cost.value.reset();
   result.seconds = budget.seconds() - started;
   return result;
 }

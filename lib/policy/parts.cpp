@@ -33,6 +33,14 @@ PolicyPtr read_part(const Model& model, const json& part, const BlackBoxReader& 
 
 bool is_black_box(const json& part) { return part.at("kind") == "network" || part.at("kind") == "softmax"; }
 
+json without_black_boxes(json policy) {
+  if (is_black_box(policy)) return UnknownPolicy().to_json();
+  for (const char* key : {"inner", "fallback", "outside"}) {
+    if (policy.contains(key)) policy[key] = without_black_boxes(std::move(policy[key]));
+  }
+  return policy;
+}
+
 PolicyPtr policy_from_json(const Model& model, const json& json, const BlackBoxReader& read_black_box) {
   return read_part(model, json, read_black_box, 0);
 }

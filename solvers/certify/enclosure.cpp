@@ -105,7 +105,8 @@ std::string policy_text(const Question& question, const Stencil& stencil) {
   nlohmann::json json = question.problem.policy->to_json();
   const auto* thresholded = dynamic_cast<const ThresholdedPolicy*>(question.problem.policy.get());
   const bool is_inner = thresholded != nullptr;
-  if (!is_black_box(is_inner ? json["inner"] : json)) return json.dump();
+  nlohmann::json& part = is_inner ? json["inner"] : json;
+  if (without_black_boxes(part) == part) return json.dump();
   PolicyTable table{stencil.shared_space(), stencil.patterns().observations()};
   Vector choice;
   stencil.space().for_each([&](StateIndex, const Point& state) {
@@ -113,8 +114,7 @@ std::string policy_text(const Question& question, const Stencil& stencil) {
                          choice);
     table.push_back(&choice);
   });
-  (is_inner ? json["inner"] : json) =
-      TablePolicy(question.model, std::move(table), std::make_shared<UnknownPolicy>()).to_json();
+  part = TablePolicy(question.model, std::move(table), std::make_shared<UnknownPolicy>()).to_json();
   return json.dump();
 }
 

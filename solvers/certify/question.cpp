@@ -4,21 +4,8 @@
 
 #include "lib/policy/parts.hpp"
 #include "lib/policy/rule.hpp"
-#include "lib/policy/unknown.hpp"
 
 namespace foster {
-
-namespace {
-
-nlohmann::json without_black_boxes(nlohmann::json policy) {
-  if (is_black_box(policy)) return UnknownPolicy().to_json();
-  for (const char* key : {"inner", "fallback", "outside"}) {
-    if (policy.contains(key)) policy[key] = without_black_boxes(std::move(policy[key]));
-  }
-  return policy;
-}
-
-}  // namespace
 
 Question::Question(const Model& asked_model, const Problem& asked_problem, const Budget& budget)
     : model(asked_model), problem(asked_problem), mixer(model, budget) {

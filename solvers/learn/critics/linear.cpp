@@ -55,7 +55,8 @@ class LinearCritic : public Critic {
     const Stretch stretch = trajectory_.follow(inner());
     fit_steps(stretch);
     add_td_equations(stretch);
-    find_q(value_weights());
+    take_up(value_weights());
+    find_q(weights_);
     if (!q_.allFinite()) throw OutOfBudget("the linear critic's equations are singular");
     return stretch.mean_cost;
   }
@@ -151,6 +152,18 @@ class LinearCritic : public Critic {
     return equations.leftCols(products_).partialPivLu().solve(equations.col(products_));
   }
 
+  /// Now and then the equations are nearly singular, and one wild V would outweigh all the other terms of the logits.
+  /// So a
+  /// V whose mean is far from the last one's is passed over, unless that keeps happening.
+  void take_up(const Eigen::VectorXd& weights) {
+    const auto mean = [this](const Eigen::VectorXd& of) {
+      return td_.col(0).tail(products_ - 1).dot(of.tail(products_ - 1));
+    };
+    const double ratio = weights_.size() == 0 ? 1 : mean(weights) / mean(weights_);
+    passed_over_ = (ratio > 1.0 / 3 && ratio < 3) || passed_over_ == 3 ? 0 : passed_over_ + 1;
+    if (passed_over_ == 0) weights_ = weights;
+  }
+
   void find_q(Eigen::VectorXd weights) {
     weights[0] = 1;  // for the cost
     for (int a = 0; a < actions_; ++a) {
@@ -171,6 +184,8 @@ class LinearCritic : public Critic {
   int actions_, positions_, contexts_, products_;
   std::vector<RowMatrix> grams_, sums_, means_;  // for each action, with a row for each feature of the context
   RowMatrix td_;
+  Eigen::VectorXd weights_;
+  int passed_over_ = 0;
   RowMatrix scores_, q_;  // as Features::combine() takes them
 };
 

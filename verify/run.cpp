@@ -4,13 +4,15 @@
 
 #include <algorithm>
 
+#include "lib/base/files.hpp"
 #include "verify/claims/assumptions.hpp"
 #include "verify/parallel.hpp"
+#include "verify/report/results.hpp"
 
 namespace foster {
 namespace {
 
-Finding judge(const Job& job, const Budget& whole) {
+Finding judge(const Job& job, const Budget& whole, const Store& store) {
   const double started = whole.seconds();
   Budget budget = whole;
   budget.on_progress = [&](std::string_view line) {
@@ -19,7 +21,7 @@ Finding judge(const Job& job, const Budget& whole) {
   Finding finding;
   try {
     budget.check_time();
-    finding = job.claim->judge({job.model, job.settings, budget});
+    finding = job.claim->judge({job.model, job.settings, budget, store});
   } catch (const AssumptionFails& failure) {
     finding.summary = fmt::format("The claim does not apply: {}.", failure.what());
   } catch (const OutOfBudget& error) {
@@ -34,13 +36,25 @@ Finding judge(const Job& job, const Budget& whole) {
   return finding;
 }
 
+/// A finding is reused only by the very program that made it. One that is inconclusive may have lacked time, and is not
+/// kept.
+Finding judge_or_find(const Job& job, const Budget& budget, const Store& store) {
+  static const std::size_t program = std::hash<std::string>()(read_file("/proc/self/exe"));
+  const std::string description = fmt::format("{:x}\n{}\n{}", program, job.command(), identity_of(job.model));
+  if (const std::optional<std::string> kept = store.find(description)) return parse_results(*kept).findings.at(0);
+  Finding finding = judge(job, budget, store);
+  if (finding.verdict != Verdict::inconclusive && !budget.expired())
+    store.keep(description, render_results({.findings = {finding}}));
+  return finding;
+}
+
 }  // namespace
 
 bool meets(Verdict found, Verdict expected) {
   return found == expected || (found == Verdict::proved && expected == Verdict::supported);
 }
 
-StudyResult run_study(const Study& study, const Budget& budget) {
+StudyResult run_study(const Study& study, const Budget& budget, const Store& store) {
   const double started = budget.seconds();
   const std::size_t count = study.jobs.size();
   Budget share = budget;
@@ -48,7 +62,7 @@ StudyResult run_study(const Study& study, const Budget& budget) {
   std::vector<Finding> findings(count);
   std::vector<char> ended_late(count);
   for_each_in_parallel(count, [&](std::size_t k) {
-    findings[k] = judge(study.jobs[k], share);
+    findings[k] = judge_or_find(study.jobs[k], share, store);
     ended_late[k] = char(budget.expired());
   });
 

@@ -18,7 +18,8 @@ struct [[nodiscard]] StudyResult {
 bool meets(Verdict found, Verdict expected);
 
 /// Judges the jobs in parallel. Unless a time limit is reached, the findings do not depend on the number of threads.
+/// Finished jobs and learning runs go to the store, and are not done again.
 /// Throws InputError for a fault of a model.
-StudyResult run_study(const Study& study, const Budget& budget = {});
+StudyResult run_study(const Study& study, const Budget& budget = {}, const Store& store = {});
 
 }  // namespace foster

@@ -130,11 +130,11 @@ TEST(GapClaim, NeedsTwoCertificatesToProveOrRefute) {
   EXPECT_EQ(verdict({Status::unstable}, {}), Verdict::inconclusive);
 }
 
-StabilityEvidence::Trajectory flat_at(double cost) { return {std::vector(10, cost), {0, -1e-3, 1e-3}}; }
-const StabilityEvidence::Trajectory rising{std::vector(10, 5000.0), {0.1, 0.09, 0.11}};
+LearningRun flat_at(double cost) { return {std::vector(10, cost), {0, -1e-3, 1e-3}}; }
+const LearningRun rising{std::vector(10, 5000.0), {0.1, 0.09, 0.11}};
 
 StabilityEvidence three_settled_runs() {
-  return {"optimum", 20, {{"STOP-Q", std::vector(3, flat_at(25))}}, rising, 4'000'000, 1, 0.99};
+  return {{"optimum", 20}, {{"STOP-Q", std::vector(3, flat_at(25))}}, rising, 4'000'000, 1, 0.99};
 }
 
 TEST(StabilityClaim, NeedsEveryRunLowAndLevel) {
@@ -142,7 +142,7 @@ TEST(StabilityClaim, NeedsEveryRunLowAndLevel) {
   EXPECT_EQ(decide(evidence).verdict, Verdict::supported);
   evidence.learners[0].runs[1] = flat_at(400);  // as a critical queue looks
   EXPECT_EQ(decide(evidence).verdict, Verdict::inconclusive);
-  evidence.learners[0].runs[1] = {flat_at(25).tenths, rising.growth};
+  evidence.learners[0].runs[1] = {flat_at(25).costs, rising.growth};
   EXPECT_EQ(decide(evidence).verdict, Verdict::inconclusive);
 }
 

@@ -12,6 +12,9 @@ extern const Claim npg_drift, npg_value_growth, npg_regret, stop_bounded, stop_m
     npg_soft_threshold, npg_value_bound, npg_q_bound, npg_moments, npg_constant_step, npg_uniform_error,
     npg_weighted_error, npg_approximation, npg_linear_step;
 
+extern const Claim stop_ppo_diverges, stop_transforms, stop_needs_shaping, stop_annealing, stop_stability_only,
+    stop_training_wheels;
+
 Budget Trial::solver_budget() const {
   budget.check_time();
   const double left = std::ceil(10 * (budget.max_seconds - budget.seconds())) / 10;  // messages quote it
@@ -20,10 +23,12 @@ Budget Trial::solver_budget() const {
 
 std::span<const Claim* const> all_claims() {
   // Learning comes last, so that a time limit falls on it and spares the cheap claims.
-  static constexpr std::array claims{&npg_drift,          &npg_value_growth,  &stop_bounded,       &stop_maxweight_gap,
-                                     &stop_stabilises,    &npg_regret,        &npg_soft_threshold, &npg_value_bound,
-                                     &npg_q_bound,        &npg_moments,       &npg_constant_step,  &npg_uniform_error,
-                                     &npg_weighted_error, &npg_approximation, &npg_linear_step};
+  static constexpr std::array claims{
+      &npg_drift,           &npg_value_growth,   &stop_bounded,       &stop_maxweight_gap, &stop_stabilises,
+      &npg_regret,          &npg_soft_threshold, &npg_value_bound,    &npg_q_bound,        &npg_moments,
+      &npg_constant_step,   &npg_uniform_error,  &npg_weighted_error, &npg_approximation,  &npg_linear_step,
+      &stop_ppo_diverges,   &stop_transforms,    &stop_needs_shaping, &stop_annealing,     &stop_stability_only,
+      &stop_training_wheels};
   return claims;
 }
 

@@ -7,6 +7,7 @@
 #include "lib/base/budget.hpp"
 #include "verify/claims/settings.hpp"
 #include "verify/finding.hpp"
+#include "verify/store.hpp"
 
 namespace foster {
 
@@ -17,6 +18,7 @@ struct Trial {
   const Model& model;
   const ClaimSettings& settings;
   const Budget& budget;
+  Store store;  // for long runs, which claims share
 
   /// For one call of an exact solver, which would otherwise chase an infinite cost for as long as it is let.
   Budget solver_budget() const;

@@ -13,6 +13,7 @@
 
 #include "verify/cli/answer.hpp"
 #include "verify/cli/commands.hpp"
+#include "verify/store.hpp"
 
 namespace foster::cli {
 namespace {
@@ -113,7 +114,7 @@ std::string grade_text(const Grade& grade) {
 int run_ppo(const Arguments& arguments, const Model& model, Answer& answer, const Budget& budget, bool stop) {
   const PpoOptions options = ppo_options(arguments, stop);
   HarnessedEnvironment environment(model, options);
-  Resumption resumption{.environment = fmt::format("{}\n{}", model.source.text, fmt::join(model.settings, "\n"))};
+  Resumption resumption{.environment = identity_of(model)};
   if (answer.saves())
     resumption.file = std::filesystem::path(arguments.text("--out")) /
                       fmt::format("state-{:016x}", Hash()(resumption.environment + describe(options)));
@@ -135,9 +136,10 @@ int run_ppo(const Arguments& arguments, const Model& model, Answer& answer, cons
   answer["seed"] = options.seed;
   answer["learning_seconds"] = result.seconds;
   answer.line("steps", fmt::format("{}, with seed {}", format_count(result.steps), options.seed));
-  answer.say("note", !result.out_of_budget ? ""
-                     : answer.saves()      ? "the time limit ran out; the same command goes on from here"
-                                           : "the time limit ran out");
+  answer.say("note", !result.out_of_budget
+                         ? (!grade.exact && budget.expired() ? "the time limit cut the grading short" : "")
+                     : answer.saves() ? "the time limit ran out; the same command goes on from here"
+                                      : "the time limit ran out");
   return answer.finish(result.out_of_budget ? unfinished : answered);
 }
 

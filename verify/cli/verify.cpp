@@ -27,7 +27,7 @@ int run_verify(const Arguments& arguments) {
   const std::filesystem::path folder = arguments.text("--out", "foster-report");
   prepare_folder(folder);
 
-  const StudyResult result = run_study(study, budget);
+  const StudyResult result = run_study(study, budget, Store(folder / "work"));
 
   clear_progress();
   const bool as_json = arguments.has("--json");

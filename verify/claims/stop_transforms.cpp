@@ -1,0 +1,39 @@
+// Two claims that vary the transform: with the stability cost, and without.
+#include "verify/claims/experiment.hpp"
+
+namespace foster {
+namespace {
+
+std::vector<Arm> with_each_transform(const Arm& arm) {
+  std::vector<Arm> arms;
+  for (const std::string name : {"identity", "sigmoid", "symsqrt", "symlog"})
+    arms.push_back(arm.with(name, {{"transform", name}}));
+  return arms;
+}
+
+Experiment with_shaping(const Trial& /*trial*/) {
+  const std::vector<Arm> arms = with_each_transform(Arm::stop_l().with("", {{"cost", "plain"}}));
+  Experiment experiment{.pictures = {{"STOP-L with the raw cost, under each transform.", arms}}};
+  for (const Arm& arm : std::span(arms).subspan(1)) experiment.expect_beats(arm, arms.front());
+  return experiment;
+}
+
+Experiment without_shaping(const Trial& /*trial*/) {
+  const std::vector<Arm> arms = with_each_transform(Arm::ppo());
+  Experiment experiment{.pictures = {{"PPO with no stability cost, under each transform.", arms}}};
+  for (const Arm& arm : arms) experiment.expect_diverges(arm);
+  return experiment;
+}
+
+}  // namespace
+
+extern const Claim stop_transforms =
+    experiment_claim<with_shaping>("stop.transforms", "Transforming the state lowers the cost that STOP ends at.",
+                                   "With the linear potential and the raw cost annealed in, each of sigmoid, symsqrt "
+                                   "and symlog must beat the identity.");
+
+extern const Claim stop_needs_shaping = experiment_claim<without_shaping>(
+    "stop.needs-shaping", "A transform of the state is not enough without the stability cost.",
+    "PPO on the true cost must diverge under each of the four transforms.");
+
+}  // namespace foster

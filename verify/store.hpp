@@ -1,0 +1,33 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+
+namespace foster {
+
+struct Model;
+
+/// A text that differs for any two models that may.
+std::string identity_of(const Model& model);
+
+/// Finished work, each piece in a file of its own that is written whole or not at all. A piece is found again only by
+/// the very text that describes it. With no folder, nothing is kept.
+class Store {
+ public:
+  Store() = default;
+  explicit Store(std::filesystem::path folder) : folder_(std::move(folder)) {}
+
+  /// Nothing if the piece is missing or damaged.
+  std::optional<std::string> find(const std::string& description) const;
+  void keep(const std::string& description, const std::string& result) const;
+  /// A place for the state of that piece while it is unfinished, which keep() clears. Empty with no folder.
+  std::filesystem::path unfinished(const std::string& description) const { return path(description, ".state"); }
+
+ private:
+  std::filesystem::path path(const std::string& description, const char* ending) const;
+
+  std::filesystem::path folder_;
+};
+
+}  // namespace foster

@@ -6,10 +6,10 @@
 #include <cmath>
 
 #include "lib/base/format.hpp"
-#include "lib/model/load.hpp"
 #include "solvers/exact/growth.hpp"
 #include "solvers/exact/walls.hpp"
 #include "verify/claims/npg_drift.hpp"
+#include "verify/claims/other_costs.hpp"
 
 namespace foster {
 namespace {
@@ -19,22 +19,6 @@ Survey checked_survey(const Trial& trial) {
   const Survey survey = survey_model(trial.model, trial.solver_budget());
   require_linear_cost(survey);
   return survey;
-}
-
-Model with_only_cost(Model model, const std::string& cost) {
-  model.cost = parse_state_expression(model, cost, "a moment");
-  const NodeId nothing = model.graph.constant(0);
-  for (Event& event : model.events) {
-    event.always.cost.node = nothing;
-    for (Outcome& outcome : event.outcomes) outcome.cost.node = nothing;
-  }
-  return model;
-}
-
-std::string sum_over_x(const Model& model, const char* before, const char* after) {
-  std::vector<std::string> terms;
-  for (const int i : model.x_slots()) terms.push_back(before + model.state[i].name + after);
-  return fmt::format("{}", fmt::join(terms, " + "));
 }
 
 NpgResult::Truth learn_whole(const Trial& trial, NpgOptions options) {

@@ -11,7 +11,7 @@ namespace foster {
 extern const Claim npg_drift, npg_value_growth, npg_regret, stop_bounded, stop_maxweight_gap, stop_stabilises,
     npg_soft_threshold, npg_value_bound, npg_q_bound, npg_moments, npg_constant_step, npg_uniform_error,
     npg_weighted_error, npg_approximation, npg_linear_step;
-
+extern const Claim stop_assumptions, stop_gradient, stop_minimum_zero, stop_rate_stability, stop_same_optimum;
 extern const Claim stop_ppo_diverges, stop_transforms, stop_needs_shaping, stop_annealing, stop_stability_only,
     stop_training_wheels;
 
@@ -23,12 +23,15 @@ Budget Trial::solver_budget() const {
 
 std::span<const Claim* const> all_claims() {
   // Learning comes last, so that a time limit falls on it and spares the cheap claims.
-  static constexpr std::array claims{
-      &npg_drift,           &npg_value_growth,   &stop_bounded,       &stop_maxweight_gap, &stop_stabilises,
-      &npg_regret,          &npg_soft_threshold, &npg_value_bound,    &npg_q_bound,        &npg_moments,
-      &npg_constant_step,   &npg_uniform_error,  &npg_weighted_error, &npg_approximation,  &npg_linear_step,
-      &stop_ppo_diverges,   &stop_transforms,    &stop_needs_shaping, &stop_annealing,     &stop_stability_only,
-      &stop_training_wheels};
+  static constexpr std::array claims{&npg_drift,           &npg_value_growth,    &stop_bounded,
+                                     &stop_maxweight_gap,  &stop_stabilises,     &npg_regret,
+                                     &npg_soft_threshold,  &npg_value_bound,     &npg_q_bound,
+                                     &npg_moments,         &npg_constant_step,   &npg_uniform_error,
+                                     &npg_weighted_error,  &npg_approximation,   &npg_linear_step,
+                                     &stop_ppo_diverges,   &stop_transforms,     &stop_needs_shaping,
+                                     &stop_annealing,      &stop_stability_only, &stop_training_wheels,
+                                     &stop_assumptions,    &stop_gradient,       &stop_minimum_zero,
+                                     &stop_rate_stability, &stop_same_optimum};
   return claims;
 }
 

@@ -55,7 +55,7 @@ TEST(Study, TheQuickOneExpectsAVerdictOnEveryClaimOfTheFirstLook) {
 
 TEST(Study, TheFullOnesJudgeEveryClaim) {
   std::vector<const Claim*> judged;
-  for (const std::string name : {"npg.toml", "stop-exact.toml"}) {
+  for (const std::string name : {"saved.toml", "stop-learning.toml"}) {
     for (const Job& job : load_study(FOSTER_TEST_DATA "/../../studies/" + name).jobs) judged.push_back(job.claim);
   }
   for (const Claim* claim : all_claims()) EXPECT_GT(std::ranges::count(judged, claim), 0) << claim->id;

@@ -202,7 +202,7 @@ class Iteration {
   }
 
   void correct(double reduction) {
-const int stalls = plan_.stalls;
+    const int stalls = plan_.stalls;
     if (const std::optional<double> gain = solver_.poisson(residual_, reduction)) {
       best_.gain = *gain;
       best_.gains.clear();
@@ -211,8 +211,10 @@ const int stalls = plan_.stalls;
       best_.gain = best_.gains[stencil_.start()];
     }
     const double origin = best_.h[stencil_.start()] + residual_[stencil_.start()];
-    for_each_index(best_.h.size(), [h = best_.h.data(), e = residual_.data(), origin](std::size_t i) { h[i] = (h[i] + e[i]) - origin; });
-if (plan_.stalls > stalls && !plan_.direct) sweep(sweeps_after_a_stall);
+    for_each_index(best_.h.size(), [h = best_.h.data(), e = residual_.data(), origin](std::size_t i) {
+      h[i] = (h[i] + e[i]) - origin;
+    });
+    if (plan_.stalls > stalls && !plan_.direct) sweep(sweeps_after_a_stall);
   }
 
   const Stencil& stencil_;

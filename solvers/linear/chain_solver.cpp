@@ -32,8 +32,8 @@ SolverPlan::SolverPlan(const StateSpace& space, const Vector& pace) {
       space.size() <= always_direct_size || space.size() <= direct_cross_section * space.box()[space.axis()].size();
   if (direct) return;
   const Int cross_section = space.size() / space.box()[space.axis()].size();
-can_eliminate = cross_section <= widest_cross_section;
-stalls_before_elimination = cross_section > wide_cross_section ? 3 : 0;
+  can_eliminate = cross_section <= widest_cross_section;
+  stalls_before_elimination = cross_section > wide_cross_section ? 3 : 0;
   hierarchy = std::make_shared<const Hierarchy>(space, pace);
   for (int i = 0; i < space.dimension(); ++i) {
     if (pace[i] > 0)
@@ -115,8 +115,9 @@ std::optional<double> ChainSolver::poisson(Vector& b, double reduction) {
   if (const std::optional<double> gain = by_levels(double_levels_, b, reduction)) return gain;
   if (classes().count() > 1) return std::nullopt;
   // A wide box is dear to eliminate, so the caller's sweeps get a few turns first.
-if (++plan_.stalls > plan_.stalls_before_elimination && eliminate(poisson_restart)) return elimination_->solve<double>(b);
-if (const std::optional<double> gain = double_levels_->poisson(b, reduction, true)) return gain;
+  if (++plan_.stalls > plan_.stalls_before_elimination && eliminate(poisson_restart))
+    return elimination_->solve<double>(b);
+  if (const std::optional<double> gain = double_levels_->poisson(b, reduction, true)) return gain;
   const double mean = mean_and_deviation(b).first;
   std::ranges::fill(b, 0);
   return mean;

@@ -16,9 +16,9 @@ struct SolverPlan {
   bool direct = false;                         // elimination is cheap, or the levels have failed
   bool can_eliminate = true;                   // until it proves too costly
   bool needs_doubles = false;                  // the levels have failed in single precision
-  int stalls = 0;  // of the levels in double precision
-int stalls_before_elimination = 0;
-bool may_split = false;                      // some chain has had several closed classes
+  int stalls = 0;                              // of the levels in double precision
+  int stalls_before_elimination = 0;
+  bool may_split = false;        // some chain has had several closed classes
   bool keeps_its_jumps = false;  // the chains differ only in their rates, and the first had one closed class
   /// Slow beside the time to cross the box, so that the weights follow the stationary law where it has mass.
   double weight_restart = 1;

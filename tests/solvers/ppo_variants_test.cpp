@@ -115,7 +115,7 @@ class Resuming : public testing::Test {
   void TearDown() override { std::filesystem::remove(resumption.file); }
 
   Model model = load_model("two-queue", {"arrival=[0.1,0.1]"});
-PpoOptions options = with({{"steps", "9000"}, {"normalise", "yes"}, {"wheels", "8"}}, PpoOptions::stop());
+  PpoOptions options = with({{"steps", "9000"}, {"normalise", "yes"}, {"wheels", "8"}}, PpoOptions::stop());
   Resumption resumption{testing::TempDir() + fmt::format("foster-state-{}", getpid()), "two-queue", 0};
 };
 

@@ -164,6 +164,7 @@ struct ResidualKernel {
     }
     for (int row = 0; row < count; ++row) {
       double* own = weights + run.entry(row, k);
+      // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): equal choices are worked out alike, so their bits agree.
       if (std::memcmp(own, &uses[row * B::width], B::width * sizeof(double)) == 0) continue;
       B::store(B::load(&uses[row * B::width]), own);
       changed = true;

@@ -55,7 +55,7 @@ PpoSetting implying(PpoSetting setting, void (*imply)(PpoOptions&)) {
   return setting;
 }
 
-#define FIELD(member) [](auto& options) -> auto& { return options.member; }
+#define FIELD(member) ([](auto& options) -> auto& { return options.member; })
 
 std::vector<PpoSetting> make_settings() {
   const Names no_yes{"no", "yes"};

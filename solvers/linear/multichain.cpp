@@ -20,7 +20,8 @@ std::vector<StateIndex> frequent_states(const Chain& chain, const Classes& class
     StateIndex state = anchors[k];
     for (std::int64_t step = 0; step < steps[k] && chain.out_rate(state) > 0; ++step) {
       const double out = chain.out_rate(state);
-      if ((time[state] += 1 / out) > time[anchors[k]]) anchors[k] = state;
+      time[state] += 1 / out;
+      if (time[state] > time[anchors[k]]) anchors[k] = state;
       const std::int64_t first = chain.row_start[state];
       state = chain.target[first +
                            random.pick(std::span(chain.rate).subspan(first, chain.row_start[state + 1] - first), out)];

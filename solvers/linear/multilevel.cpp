@@ -273,7 +273,8 @@ std::optional<double> Multilevel<Real>::poisson(Vector& b, double reduction, boo
   for (int round = 1;; ++round) {
     const double before = std::exchange(length, gcr_.run(propose, enough, steps_in_a_round<Real>));
     const bool stalls = length > passable && (round == most_rounds || !(length < 0.8 * before));
-    if (stalls && !(must_answer && length <= before)) return std::nullopt;
+    const bool may_answer = must_answer && length <= before;
+    if (stalls && !may_answer) return std::nullopt;
     gain += unit * gcr_.extra();
     const bool is_last = length <= passable || stalls;
     Vector& sum = is_last ? b : earlier;

@@ -104,6 +104,13 @@ std::span<const PpoSetting> ppo_settings() {
   return settings;
 }
 
+PpoOptions with_settings(PpoOptions options, const std::map<std::string, std::string>& settings) {
+  for (const PpoSetting& setting : ppo_settings()) {
+    if (settings.contains(setting.name)) setting.write(options, settings.at(setting.name));
+  }
+  return options;
+}
+
 std::string describe(const PpoOptions& options) {
   std::string text;
   for (const PpoSetting& setting : ppo_settings()) text += fmt::format(" --{} {}", setting.name, setting.read(options));

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <span>
 #include <string>
 
@@ -18,6 +19,9 @@ struct PpoSetting {
 
 /// In the order in which they are to be applied.
 std::span<const PpoSetting> ppo_settings();
+
+/// The options with some settings, given by name, applied in that order.
+PpoOptions with_settings(PpoOptions options, const std::map<std::string, std::string>& settings);
 
 /// Every setting, as the options of a command.
 std::string describe(const PpoOptions& options);

@@ -16,10 +16,7 @@ using testing::HasSubstr;
 
 PpoOptions with(const std::map<std::string, std::string>& settings, PpoOptions options = PpoOptions::plain()) {
   options.hidden = {16, 16};
-  for (const PpoSetting& setting : ppo_settings()) {
-    if (settings.contains(setting.name)) setting.write(options, settings.at(setting.name));
-  }
-  return options;
+  return with_settings(std::move(options), settings);
 }
 
 PpoResult learned(const Model& model, const PpoOptions& options, const Budget& budget = {},

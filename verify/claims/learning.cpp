@@ -58,13 +58,7 @@ Arm Arm::as_in_later_code(const Model& model) const {
   return arm;
 }
 
-PpoOptions Arm::options() const {
-  PpoOptions options = stop ? PpoOptions::stop() : PpoOptions::plain();
-  for (const PpoSetting& setting : ppo_settings()) {
-    if (settings.contains(setting.name)) setting.write(options, settings.at(setting.name));
-  }
-  return options;
-}
+PpoOptions Arm::options() const { return with_settings(stop ? PpoOptions::stop() : PpoOptions::plain(), settings); }
 
 double LearningRun::last_fifth() const {
   const std::ptrdiff_t count = std::ssize(costs) / 5;

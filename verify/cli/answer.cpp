@@ -7,6 +7,7 @@
 #include "lib/base/files.hpp"
 #include "lib/base/format.hpp"
 #include "lib/check/certificate.hpp"
+#include "lib/sim/batch_means.hpp"
 #include "verify/cli/terminal.hpp"
 
 namespace foster::cli {
@@ -59,6 +60,15 @@ Answer::Answer(const Arguments& arguments, const Model* model)
 void Answer::say(const char* key, std::string_view text) {
   json_[key] = text.empty() ? Json() : Json(text);
   if (!text.empty()) line(key, std::string(text));
+}
+
+void Answer::online(const BatchMeans& cost) {
+  const std::vector<double> tenths = cost.profile(10);
+  const Estimate growth = cost.growth();
+  json_["online"] = tenths;
+  line("online", fmt::format("{:.4g}  (the mean cost in each tenth)", fmt::join(tenths, " ")));
+  json_["growth"] = to_json(growth);
+  line("growth", sampled_text(growth));
 }
 
 void Answer::policy(const PolicyChoice& choice) {

@@ -9,8 +9,9 @@
 #include "verify/cli/arguments.hpp"
 
 namespace foster {
+class BatchMeans;
 struct Certificate;
-}
+}  // namespace foster
 
 namespace foster::cli {
 
@@ -39,6 +40,8 @@ class Answer {
   void say(const char* key, std::string_view text);
 
   void policy(const PolicyChoice& choice);
+  /// The cost paid along a run: its mean in each tenth, and its growth.
+  void online(const BatchMeans& cost);
 
   bool saves() const { return !folder_.empty(); }
   void save(const std::string& name, std::string_view text);

@@ -127,11 +127,7 @@ int run_ppo(const Arguments& arguments, const Model& model, Answer& answer, cons
   answer["cost"] = to_json(grade.cost);
   answer["graded_by"] = grade.exact ? "evaluate" : "simulate";
   answer.line("cost", grade_text(grade));
-  const std::vector<double> online = result.cost.profile(10);
-  answer["online"] = online;
-  answer.line("online", fmt::format("{:.4g}  (the mean cost in each tenth)", fmt::join(online, " ")));
-  answer["growth"] = to_json(result.cost.growth());
-  answer.line("growth", sampled_text(result.cost.growth()));
+  answer.online(result.cost);
   answer["steps"] = result.steps;
   answer["seed"] = options.seed;
   answer["learning_seconds"] = result.seconds;

@@ -43,11 +43,7 @@ int run_traffic(const Arguments& arguments) {
   answer["vehicles_per_hour"] = vehicles_per_hour;
   answer.line("demand", fmt::format("{}, {} vehicles an hour", demand, format_count(std::int64_t(vehicles_per_hour))));
   answer.say("control", control);
-  const std::vector<double> online = run.cost.profile(10);
-  answer["online"] = online;
-  answer.line("online", fmt::format("{:.4g}  (the mean cost in each tenth)", fmt::join(online, " ")));
-  answer["growth"] = to_json(run.cost.growth());
-  answer.line("growth", sampled_text(run.cost.growth()));
+  answer.online(run.cost);
   answer["steps"] = run.steps;
   answer["seed"] = seed;
   answer.line("steps", fmt::format("{}, with seed {}", format_count(run.steps), seed));

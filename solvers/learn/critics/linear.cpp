@@ -86,14 +86,14 @@ class LinearCritic : public Critic {
       features_.context(stretch.situations[s], context);
       features_.position(stretch.situations[s], here);
       for (int a = 0; a < actions_; ++a) {
-        const Stretch::Trial& trial = stretch.trials[std::size_t(s) * actions_ + a];
+        const ActionRecord& trial = stretch.trials[std::size_t(s) * actions_ + a];
         if (trial.count == 0) continue;
         for (const auto& [p, z] : context) {
           sums_[a](p, 0) += z * trial.cost;
           for (const auto& [other, value] : context) grams_[a](p, other) += trial.count * z * value;
         }
-        for (const Stretch::Result& result : trial.results) {
-          features_.position(stretch.situations[result.situation], there);
+        for (const ActionRecord::Result& result : trial.results) {
+          features_.position(stretch.situations[result.target], there);
           for (const auto& [i, y] : there) change[i] += y;
           for (const auto& [i, y] : here) change[i] -= y;
           step.assign(1, {0, 1});

@@ -41,10 +41,10 @@ void Replay::take_in(const Stretch& stretch) {
   const std::size_t known = values_.size();
   values_.resize(states_.size());
   for (std::size_t entry = 0; entry < stretch.trials.size(); ++entry) {
-    const Stretch::Trial& fresh = stretch.trials[entry];
+    const ActionRecord& fresh = stretch.trials[entry];
     const int from = number[entry / actions_];
     if (from < 0 || fresh.count == 0) continue;
-    Trial& trial = trials_[from * actions_ + entry % actions_];
+    ActionRecord& trial = trials_[from * actions_ + entry % actions_];
     trial.count += fresh.count;
     trial.cost += fresh.cost;
     for (const auto& [next, rate] : fresh.results) {
@@ -52,9 +52,7 @@ void Replay::take_in(const Stretch& stretch) {
       if (state == state_of_[from]) continue;
       // A new state starts from the value of one that led to it.
       if (std::size_t(state) >= known && values_[state] == 0) values_[state] = values_[state_of_[from]];
-      auto result = std::ranges::find(trial.results, state, &Result::state);
-      if (result == trial.results.end()) result = trial.results.insert(result, {state});
-      result->rate += rate;
+      trial.add_result(state, rate);
     }
   }
 }
@@ -62,9 +60,8 @@ void Replay::take_in(const Stretch& stretch) {
 /// Each pass moves V(s) by the mean TD error of its steps, with the step size that zeroes it, and the gain by the mean
 /// of all.
 void Replay::replay(Policy& policy) {
-  struct Row {
-    double visits = 0, cost = 0, out = 0;
-    std::vector<Result> results;
+  struct Row : ActionRecord {
+    double out = 0;  // the sum of its rates
   };
   std::vector<Row> rows(states_.size());
   Vector probabilities(actions_);
@@ -78,16 +75,14 @@ void Replay::replay(Policy& policy) {
       tried += probabilities[a] = steps == 0 ? 0 : probabilities[a] + 1e-9;
     }
     Row& row = rows[state_of_[s]];
-    row.visits += visits;
+    row.count += visits;
     for (std::size_t a = 0; a < actions_; ++a) {
-      const Trial& trial = trials_[s * actions_ + a];
+      const ActionRecord& trial = trials_[s * actions_ + a];
       if (trial.count == 0 || probabilities[a] < 1e-6 * tried) continue;
       const double weight = visits * probabilities[a] / tried / trial.count;
       row.cost += weight * trial.cost;
       for (const auto& [state, rate] : trial.results) {
-        auto result = std::ranges::find(row.results, state, &Result::state);
-        if (result == row.results.end()) result = row.results.insert(result, {state});
-        result->rate += weight * rate;
+        row.add_result(state, weight * rate);
         row.out += weight * rate;
       }
     }
@@ -103,13 +98,13 @@ void Replay::replay(Policy& policy) {
       const int state = pass % 2 == 0 ? k : states_.size() - 1 - k;
       const Row& row = rows[state];
       // A state that the policy hardly leaves, as far as the steps show, has no value to be trusted.
-      if (row.out < 1e-4 * row.visits || row.visits == 0) continue;
-      double error = row.cost - gain_ * row.visits;
+      if (row.out < 1e-4 * row.count || row.count == 0) continue;
+      double error = row.cost - gain_ * row.count;
       for (const auto& [next, rate] : row.results) error += rate * (values_[next] - values_[state]);
       values_[state] += error / row.out;
       total_error += error;
       total_size += std::abs(error);
-      visits += row.visits;
+      visits += row.count;
     }
     if (visits == 0) return;
     gain_ += 0.1 * total_error / visits;
@@ -122,7 +117,7 @@ void Replay::advantages(int situation, std::span<double> out) const {
   double total = 0;
   double visits = 0;
   for (std::size_t a = 0; a < actions_; ++a) {
-    const Trial& trial = trials_[situation * actions_ + a];
+    const ActionRecord& trial = trials_[situation * actions_ + a];
     double sum = trial.cost;
     for (const auto& [state, rate] : trial.results) sum += rate * (values_[state] - here);
     out[a] = sum / std::max(trial.count, 1.0);

@@ -19,14 +19,6 @@ class Replay {
   void advantages(int situation, std::span<double> out) const;
 
  private:
-  struct Result {
-    int state = 0;
-    double rate = 0;
-  };
-  struct Trial {
-    double count = 0, cost = 0;
-    std::vector<Result> results;
-  };
   void take_in(const Stretch& stretch);
   void replay(Policy& policy);
 
@@ -34,9 +26,9 @@ class Replay {
   std::size_t actions_;
   Trajectory trajectory_;
   PointNumbers states_, situations_;
-  std::vector<int> state_of_;  // each situation
-  std::vector<Trial> trials_;  // for each situation and then each action
-  Vector values_;              // of each state
+  std::vector<int> state_of_;         // each situation
+  std::vector<ActionRecord> trials_;  // for each situation and then each action
+  Vector values_;                     // of each state
   double gain_ = 0;
 };
 

@@ -26,6 +26,12 @@ int PointNumbers::add(std::span<const Int> point) {
   return number;
 }
 
+void ActionRecord::add_result(int target, double rate) {
+  auto result = std::ranges::find(results, target, &Result::target);
+  if (result == results.end()) result = results.insert(result, {target});
+  result->rate += rate;
+}
+
 Stretch Trajectory::follow(const PolicyPtr& inner) {
   const Model& model = task_.model;
   const std::size_t actions = model.action_count();
@@ -51,12 +57,10 @@ Stretch Trajectory::follow(const PolicyPtr& inner) {
     const int action = random_.pick(std::span<const double>(probabilities).subspan(here * actions, actions));
     const auto [cost, elapsed] = environment_.step(action);
     const std::size_t next = look();
-    Stretch::Trial& trial = stretch.trials[std::exchange(here, next) * actions + action];
+    ActionRecord& trial = stretch.trials[std::exchange(here, next) * actions + action];
     trial.count += 1;
     trial.cost += cost / elapsed;
-    auto result = std::ranges::find(trial.results, int(next), &Stretch::Result::situation);
-    if (result == trial.results.end()) result = trial.results.insert(result, {int(next)});
-    result->rate += 1 / elapsed;
+    trial.add_result(int(next), 1 / elapsed);
     stretch.mean_cost += cost;
     time += elapsed;
   }

@@ -27,24 +27,27 @@ class PointNumbers {
   std::vector<int> table_;
 };
 
+/// The steps taken with one action in one situation.
+struct ActionRecord {
+  struct Result {
+    int target = 0;  // the number of a situation or of a state, as the owner counts
+    double rate = 0;
+  };
+  double count = 0, cost = 0;
+  std::vector<Result> results;
+
+  void add_result(int target, double rate);
+};
+
 /// The steps taken under one policy, with equal ones counted together.
 ///
 /// In continuous time an action is held until the next jump, and everything is divided by the mean time to that jump.
 /// So in either kind of time, the sum over a trial's results of  rate (V there - V here),  plus its cost, is `count`
 /// times an unbiased estimate of  c + drift of V  under its action.
 struct Stretch {
-  struct Result {
-    int situation = 0;
-    double rate = 0;
-  };
-  struct Trial {
-    double count = 0, cost = 0;
-    std::vector<Result> results;
-  };
-
   PointNumbers situations;
-  std::vector<Trial> trials;  // for each situation and then each action
-  Vector probabilities;       // likewise, under the policy
+  std::vector<ActionRecord> trials;  // for each situation and then each action
+  Vector probabilities;              // likewise, under the policy
   double mean_cost = 0;
 };
 

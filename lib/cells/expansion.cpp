@@ -12,31 +12,6 @@
 namespace foster {
 namespace {
 
-/// Adds up the weights of equal states, in order of first appearance.
-class Branches {
- public:
-  void add(const SymbolicState& state, const Formula& weight) {
-    const std::size_t hash = Hash()(state);
-    for (auto [entry, end] = index_.equal_range(hash); entry != end; ++entry) {
-      if (list_[entry->second].state == state) {
-        list_[entry->second].weight += weight;
-        return;
-      }
-    }
-    if (list_.size() == limits::outcomes) throw OutOfBudget(fmt::format("a step has over {} outcomes", list_.size()));
-    index_.emplace(hash, list_.size());
-    list_.push_back({state, weight});
-  }
-  std::vector<Expansion::Branch> take() {
-    index_.clear();
-    return std::exchange(list_, {});
-  }
-
- private:
-  std::vector<Expansion::Branch> list_;
-  std::unordered_multimap<std::size_t, std::size_t> index_;
-};
-
 bool reads_state(const Model& model, const Event& event) {
   bool found = false;
   const auto look = [&](const Expression& expression) {
@@ -59,6 +34,32 @@ bool reads_state(const Model& model, const Event& event) {
 }
 
 }  // namespace
+
+/// Adds up the weights of equal states, in order of first appearance.
+class Branches {
+ public:
+  void add(const SymbolicState& state, const Formula& weight) {
+    pulse(int(state.size()));
+    const std::size_t hash = Hash()(state);
+    for (auto [entry, end] = index_.equal_range(hash); entry != end; ++entry) {
+      if (list_[entry->second].state == state) {
+        list_[entry->second].weight += weight;
+        return;
+      }
+    }
+    if (list_.size() == limits::outcomes) throw OutOfBudget(fmt::format("a step has over {} outcomes", list_.size()));
+    index_.emplace(hash, list_.size());
+    list_.push_back({state, weight});
+  }
+  std::vector<Expansion::Branch> take() {
+    index_.clear();
+    return std::exchange(list_, {});
+  }
+
+ private:
+  std::vector<Expansion::Branch> list_;
+  std::unordered_multimap<std::size_t, std::size_t> index_;
+};
 
 class Expander::Step {
  public:

@@ -62,6 +62,7 @@ class Moves {
   /// allowed. Throws Fault if none is.
   template <class Choose>
   void find_allowed(const Choose& oracle, std::span<const Int> observation, std::vector<const Move*>& moves) {
+    pulse(int(trees_.size()));
     moves.clear();
     for (int action = 0; action < int(trees_.size()); ++action) {
       const Move& move = find(action, Observing<Choose>{oracle, observation, model_->state_size()});

@@ -74,7 +74,7 @@ Conduct Argument::conduct() const {
 PolicyPtr Argument::bounding_policy() const {
   if (policy) return policy;
   const PolicyPtr best = read_policy(model, certificate.best_policy);
-  return threshold ? std::make_shared<ThresholdedPolicy>(best, *threshold) : best;
+  return thresholded(best, threshold);
 }
 
 Lattice::Regularity Argument::close_domain(const Conduct& conduct) {

@@ -2,7 +2,7 @@
 #include "lib/check/certificate.hpp"
 
 #include <algorithm>
-#include <nlohmann/json.hpp>
+#include "lib/base/json.hpp"
 
 #include "lib/model/state_space_json.hpp"
 
@@ -139,11 +139,7 @@ std::string write_certificate(const Certificate& certificate) {
 }
 
 Certificate read_certificate(const Source& source) try {
-  constexpr int max_depth = 64;
-  const json file = json::parse(source.text, [](int depth, json::parse_event_t, const json&) {
-    require(depth < max_depth, "it is nested too deeply");
-    return true;
-  });
+  const json file = parse_json(source.text);
   if (!file.is_object() || file.value("format", "") != "foster-certificate")
     throw InputError("{} is not a certificate", source.name);
   if (file.at("version") != format_version) {

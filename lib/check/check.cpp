@@ -41,6 +41,7 @@ Conclusion conclude(const Certificate& certificate, const Budget& budget, ProofS
 }
 
 void check_certificate(const Certificate& certificate, const Budget& budget) {
+  const PulseScope scope(budget);
   const Conclusion& claimed = certificate.claimed;
   require(claimed.cost.lower || claimed.cost.upper || claimed.infinite || claimed.epsilon || claimed.drift_refuted,
           "it claims nothing");

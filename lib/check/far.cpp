@@ -9,7 +9,7 @@ namespace foster {
 namespace {
 
 constexpr std::size_t most_cells = 4000;
-constexpr double minus_infinity = -std::numeric_limits<double>::infinity();
+constexpr double minus_infinity = -infinity;
 
 /// An average of moves, with a lower bound on its residual.
 struct Blend {

@@ -9,7 +9,7 @@ namespace foster {
 
 /// The least residual among the states beyond the box that clip to one state of the table.
 struct FarResidual {
-  double bound = std::numeric_limits<double>::infinity();  // a proved lower bound
+  double bound = infinity;  // a proved lower bound
   /// The jumps that give it, from the corner of their cell. Only a solver needs these, to mend a bound that is too low.
   std::vector<std::pair<StateIndex, double>> jumps;
 };

@@ -13,7 +13,6 @@ namespace {
 using Vector = std::vector<double>;
 
 constexpr double epsilon = 0x1p-52;
-constexpr double infinity = std::numeric_limits<double>::infinity();
 constexpr Int longest_run = 512;
 
 bool is_ordinary(double value) { return value == 0 || (1e-100 < std::abs(value) && std::abs(value) < 1e100); }

@@ -7,15 +7,31 @@
 #include <cmath>
 
 #include "lib/model/limits.hpp"
+#include "lib/number/rational.hpp"
 
 namespace foster {
 namespace {
 
-using Kind = Entry::Kind;
-
-std::string_view kind_name(Kind kind) {
+std::string_view kind_name(Entry::Kind kind) {
   constexpr std::array names{"a number", "a string", "true or false", "an array", "a table"};
   return names[std::size_t(kind)];
+}
+
+/// The parser limits brackets, but recurses without limit on a key like a.b.c. So this counts, on each line, the dots
+/// that only the characters of a key part from the dot before. A list of decimals, or a sum, has none.
+void limit_dots(const std::shared_ptr<const Source>& source) {
+  const std::string& text = source->text;
+  std::size_t chained = 0;
+  std::size_t last = std::string::npos;
+  for (std::size_t k = 0; k < text.size(); ++k) {
+    if (text[k] == '\n') chained = 0;
+    if (text[k] != '.') continue;
+    const std::string_view between = std::string_view(text).substr(last + 1, k - last - 1);
+    const bool is_quoted = between.find_first_of("\"'") != std::string_view::npos;
+    chained += std::size_t(is_quoted || between.find_first_of(",=+*/()") == std::string_view::npos);
+    if (chained > limits::chain) Place{source, k}.fail("a key may have {} parts at most", limits::chain);
+    last = k;
+  }
 }
 
 class Converter {
@@ -37,20 +53,20 @@ class Converter {
       }
       std::ranges::sort(entry.children, {}, [](const Entry& child) { return child.key_place.offset; });
     } else if (const auto* array = node.as_array()) {
-      entry.kind = Kind::array;
+      entry.kind = Entry::Kind::array;
       for (const toml::node& element : *array) entry.children.push_back(convert(element));
     } else if (const auto* string = node.as_string()) {
-      entry.kind = Kind::string;
+      entry.kind = Entry::Kind::string;
       entry.text = string->get();
       entry.place.offset += opening_quote_length(written);
     } else if (const auto* boolean = node.as_boolean()) {
-      entry.kind = Kind::boolean;
+      entry.kind = Entry::Kind::boolean;
       entry.text = boolean->get() ? "true" : "false";
     } else if (const auto* integer = node.as_integer()) {
-      entry.kind = Kind::number;
+      entry.kind = Entry::Kind::number;
       entry.text = std::to_string(integer->get());
     } else if (const auto* decimal = node.as_floating_point(); decimal != nullptr && std::isfinite(decimal->get())) {
-      entry.kind = Kind::number;
+      entry.kind = Entry::Kind::number;
       entry.text = written.substr(0, written.find_first_not_of("0123456789+-._eE"));
       std::erase(entry.text, '_');
     } else {
@@ -71,17 +87,23 @@ class Converter {
 
 }  // namespace
 
-const Entry& Entry::as(Kind wanted) const {
+const Entry& Entry::as(Entry::Kind wanted) const {
   if (kind != wanted) place.fail("expected {}, not {}", kind_name(wanted), kind_name(kind));
   return *this;
 }
 
 void Entry::allow_keys(std::initializer_list<std::string> keys) const {
-  for (const Entry& child : as(Kind::table).children) {
+  for (const Entry& child : as(Entry::Kind::table).children) {
     if (std::ranges::count(keys, child.key) == 0) {
       child.key_place.fail("unknown key '{}'{}", child.key, suggest(child.key, {keys.begin(), keys.size()}));
     }
   }
+}
+
+void Entry::require_known_version(std::string_view files) const {
+  const Entry* version = find("version");
+  if (version != nullptr && Rational::parse(version->as(Entry::Kind::number).text) != Rational(1))
+    version->place.fail("this foster reads {} of version 1, not {}", files, version->text);
 }
 
 const Entry* Entry::find(std::string_view name) const {
@@ -102,6 +124,7 @@ Entry parse_document(Source source) {
   // The parser counts columns from after a byte-order mark.
   if (source.text.starts_with("\xEF\xBB\xBF")) source.text.erase(0, 3);
   const auto shared = std::make_shared<const Source>(std::move(source));
+  limit_dots(shared);
   const Converter converter(shared);
   try {
     return converter.convert(toml::parse(shared->text));

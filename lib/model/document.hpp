@@ -25,6 +25,8 @@ struct Entry {
   const Entry& as(Kind wanted) const;
   /// Throws InputError unless this is a table with no key but these.
   void allow_keys(std::initializer_list<std::string> keys) const;
+  /// Throws InputError if this file has a `version` other than 1. `files` is "models" or "studies".
+  void require_known_version(std::string_view files) const;
   const Entry* find(std::string_view name) const;
   /// Like find(), but a missing key is an InputError, which ends with `help`.
   const Entry& require(std::string_view name, std::string_view help) const;

@@ -4,6 +4,7 @@
 #include <unordered_set>
 
 #include "lib/model/evaluate.hpp"
+#include "lib/model/limits.hpp"
 
 namespace foster {
 
@@ -54,7 +55,9 @@ NodeId Graph::apply(Op op, NodeId a, NodeId b) {
   const NodeId id = intern({op, integer, {a, b, no_node}});
   if (!is_constant(a) || !is_constant(second)) return id;
   try {
-    return constant(evaluate_exactly(*this, id, {}));
+    const Rational exact = evaluate_exactly(*this, id, {});
+    return exact.bits() <= limits::constant_bits ? constant(exact)
+                                                 : fault("a constant has too many digits to hold exactly");
   } catch (const ArithmeticError& error) {
     return fault(error.what());
   }

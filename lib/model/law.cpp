@@ -77,6 +77,7 @@ void FiniteLaw::round(const Rational& mean, Int peak, Ratio ratio) {
   std::deque<Quad> terms{1};
   Int first = peak;
   const auto goes_on = [&](const Quad& term) {
+    pulse(3);
     if (terms.size() > 2 * limits::outcomes)
       throw OutOfBudget(fmt::format("a draw has over {} likely values", limits::outcomes));
     return term > 1e-34;

@@ -8,7 +8,9 @@ namespace foster::limits {
 
 inline constexpr std::size_t file_bytes = 1 << 20;
 inline constexpr std::int64_t unrolled = 1'000'000;  // terms and events made by ranges
-inline constexpr std::size_t chain = 1'000;          // operands in a row, as in a + b + c
+inline constexpr std::int64_t pieces = 2'000'000;    // numbers, names and operations once unrolled, and array elements
+inline constexpr std::size_t constant_bits = 200'000;
+inline constexpr std::size_t chain = 1'000;  // operands in a row, as in a + b + c
 inline constexpr std::size_t events = 10'000;
 inline constexpr std::int64_t variables = 250;  // state, observations and decisions together
 inline constexpr std::int64_t actions = 100'000;

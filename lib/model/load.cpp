@@ -4,6 +4,7 @@
 #include <filesystem>
 
 #include "lib/base/files.hpp"
+#include "lib/model/limits.hpp"
 
 namespace foster {
 namespace {
@@ -12,15 +13,14 @@ Place start_of(const std::string& text, const std::string& origin) {
   return {std::make_shared<const Source>(Source{origin, text})};
 }
 
-/// A scope with the model's parameters and state.
-Scope state_scope(const Model& model, Graph& graph, const Place& place) {
+/// A scope with the model's parameters, and the variables of its first `slots` slots.
+Scope scope_of(const Model& model, int slots, Graph& graph, const Place& place) {
   Scope scope(graph);
   for (const auto& [name, value] : model.names) {
     const Value* leaf = &value;
     while (!leaf->elements.empty()) leaf = &leaf->elements.front();
     const bool is_variable = !leaf->is_array() && graph[leaf->node].op == Op::variable;
-    if (!is_variable || graph[leaf->node].operands[0] < model.state_size())
-      scope.define(name, place, value, is_variable);
+    if (!is_variable || graph[leaf->node].operands[0] < slots) scope.define(name, place, value, is_variable);
   }
   return scope;
 }
@@ -29,9 +29,10 @@ Scope state_scope(const Model& model, Graph& graph, const Place& place) {
 
 Model load_model(const std::string& path_or_name, const std::vector<std::string>& settings) {
   std::error_code ignored;
-  const bool is_file = std::filesystem::exists(path_or_name, ignored) && !std::filesystem::is_directory(path_or_name);
+  const bool is_file =
+      std::filesystem::exists(path_or_name, ignored) && !std::filesystem::is_directory(path_or_name, ignored);
   if (is_file || path_or_name.find_first_of("/.") != std::string::npos) {
-    return parse_model({path_or_name, read_file(path_or_name)}, settings);
+    return parse_model({path_or_name, read_file(path_or_name, limits::file_bytes)}, settings);
   }
   std::vector<std::string> names;
   for (const EmbeddedFile& file : catalogue()) {
@@ -43,14 +44,19 @@ Model load_model(const std::string& path_or_name, const std::vector<std::string>
 
 Expression parse_state_expression(Model& model, const std::string& text, const std::string& origin) {
   const Place place = start_of(text, origin);
-  return {state_scope(model, model.graph, place).number(parse_expression(text, place)), place};
+  return {scope_of(model, model.state_size(), model.graph, place).number(parse_expression(text, place)), place};
 }
 
-Point parse_state(const Model& model, const std::string& text, const std::string& origin) {
+Expression parse_cost_expression(Model& model, const std::string& text, const std::string& origin) {
+  const Place place = start_of(text, origin);
+  return {scope_of(model, model.draw_slot(), model.graph, place).number(parse_expression(text, place)), place};
+}
+
+std::map<int, Int> parse_values(const Model& model, const std::string& text, const std::string& origin, int slots) {
   const Place place = start_of(text, origin);
   Graph graph = model.graph;
-  Scope scope = state_scope(model, graph, place);
-  Point state = model.start();
+  Scope scope = scope_of(model, slots, graph, place);
+  std::map<int, Int> values;
   const std::function<void(const Value&, const Value&, const Place&)> assign = [&](const Value& target,
                                                                                    const Value& value,
                                                                                    const Place& at) {
@@ -61,16 +67,22 @@ Point parse_state(const Model& model, const std::string& text, const std::string
     if (target.is_array()) return;
     if (graph[target.node].op == Op::fault) at.fail("{}", graph.message(graph[target.node]));
     const int slot = graph[target.node].operands[0];
-    if (graph[target.node].op != Op::variable) at.fail("only state variables can be given a value here");
-    state[slot] = scope.integer(value.node, at);
-    if (!model.state[slot].range.contains(state[slot])) {
-      at.fail("{} is outside the range of {}", state[slot], model.state[slot].name);
+    if (graph[target.node].op != Op::variable) at.fail("only variables can be given a value here");
+    values[slot] = scope.integer(value.node, at);
+    if (!model.variable(slot).range.contains(values[slot])) {
+      at.fail("{} is outside the range of {}", values[slot], model.variable(slot).name);
     }
   };
   for (const Syntax& assignment : parse_assignments(text, place)) {
     if (assignment.text != "=") assignment.place.fail("expected '='");
     assign(scope.lower(assignment.children[0]), scope.lower(assignment.children[1]), assignment.children[1].place);
   }
+  return values;
+}
+
+Point parse_state(const Model& model, const std::string& text, const std::string& origin) {
+  Point state = model.start();
+  for (const auto& [slot, value] : parse_values(model, text, origin, model.state_size())) state[slot] = value;
   return state;
 }
 

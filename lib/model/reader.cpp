@@ -10,21 +10,21 @@
 namespace foster {
 namespace {
 
-using Kind = Entry::Kind;
-
 class Reader {
  public:
   explicit Reader(Model& model) : model_(model), scope_(model.graph) {}
 
   void read(const Entry& file) {
-    file.allow_keys(
-        {"description", "time", "cost", "allow", "parameters", "state", "observe", "decision", "event", "policy"});
-    if (const Entry* description = file.find("description")) model_.description = description->as(Kind::string).text;
+    file.require_known_version("models");
+    file.allow_keys({"version", "description", "time", "cost", "allow", "parameters", "state", "observe", "decision",
+                     "event", "policy"});
+    if (const Entry* description = file.find("description"))
+      model_.description = description->as(Entry::Kind::string).text;
     read_time(file.require("time", R"(write time = "discrete" or time = "continuous" at the top)"));
     read_parameters(section(file, "parameters"));
 
     const Entry& state = file.require("state", "add a [state] table, with a line such as x = { min = 0 }");
-    if (state.as(Kind::table).children.empty()) state.place.fail("a model needs at least one state variable");
+    if (state.as(Entry::Kind::table).children.empty()) state.place.fail("a model needs at least one state variable");
     for (const Entry& entry : state.children) declare(entry, model_.state, &Reader::state_variable);
     for (const Entry& entry : section(file, "observe")) declare(entry, model_.observations, &Reader::observation);
     for (const Entry& entry : section(file, "decision")) declare(entry, model_.decisions, &Reader::decision);
@@ -32,7 +32,7 @@ class Reader {
     model_.cost = expression(file.require("cost", R"(write cost = "..." above the first table)"));
     model_.allow = expression(file, "allow", 1);
     if (const Entry* events = file.find("event")) {
-      if (events->kind != Kind::array) events->key_place.fail("write [[event]], with two pairs of brackets");
+      if (events->kind != Entry::Kind::array) events->key_place.fail("write [[event]], with two pairs of brackets");
       for (const Entry& entry : events->children) read_events(entry);
     }
     for (const Entry& entry : section(file, "policy")) read_policy(entry);
@@ -41,21 +41,22 @@ class Reader {
  private:
   static std::span<const Entry> section(const Entry& file, std::string_view key) {
     const Entry* table = file.find(key);
-    return table == nullptr ? std::span<const Entry>() : table->as(Kind::table).children;
+    return table == nullptr ? std::span<const Entry>() : table->as(Entry::Kind::table).children;
   }
 
   Value value(const Entry& entry) {
-    if (entry.kind == Kind::string) return scope_.lower(parse_expression(entry.text, entry.place));
-    if (entry.kind != Kind::array) return {expression(entry).node};
+    if (entry.kind == Entry::Kind::string) return scope_.lower(parse_expression(entry.text, entry.place));
+    if (entry.kind != Entry::Kind::array) return {expression(entry).node};
     Value array;
     for (const Entry& element : entry.children) array.elements.push_back(value(element));
     return array;
   }
 
   Expression expression(const Entry& entry) {
-    if (entry.kind == Kind::string) return {scope_.number(parse_expression(entry.text, entry.place)), entry.place};
-    if (entry.kind == Kind::boolean) return {model_.graph.constant(entry.text == "true" ? 1 : 0), entry.place};
-    const std::optional<Rational> number = Rational::parse(entry.as(Kind::number).text);
+    if (entry.kind == Entry::Kind::string)
+      return {scope_.number(parse_expression(entry.text, entry.place)), entry.place};
+    if (entry.kind == Entry::Kind::boolean) return {model_.graph.constant(entry.text == "true" ? 1 : 0), entry.place};
+    const std::optional<Rational> number = Rational::parse(entry.as(Entry::Kind::number).text);
     if (!number) entry.place.fail("the number {} is out of range", entry.text);
     return {model_.graph.constant(*number), entry.place};
   }
@@ -79,7 +80,7 @@ class Reader {
 
   void read_time(const Entry& time) {
     const std::vector<std::string> kinds{"discrete", "continuous"};
-    if (std::ranges::count(kinds, time.as(Kind::string).text) == 0) {
+    if (std::ranges::count(kinds, time.as(Entry::Kind::string).text) == 0) {
       time.place.fail("unknown kind of time '{}'{}", time.text, suggest(time.text, kinds));
     }
     model_.continuous = time.text == "continuous";
@@ -101,7 +102,7 @@ class Reader {
     for (const Entry& parameter : parameters) {
       const auto replacement = replacements.find(parameter.key);
       const Entry& given = replacement == replacements.end() ? parameter : replacement->second;
-      if (given.kind == Kind::table) given.place.fail("a parameter is a number or an array, not a table");
+      if (given.kind == Entry::Kind::table) given.place.fail("a parameter is a number or an array, not a table");
       const Value result = value(given);
       require_constant(result, given.place);
       define(parameter, result, false);
@@ -111,10 +112,11 @@ class Reader {
   using ReadVariable = Variable (Reader::*)(const Entry&);
 
   void declare(const Entry& entry, std::vector<Variable>& list, ReadVariable read_variable) {
-    if (entry.kind != Kind::table) entry.place.fail("expected a table, as in {} = {{ min = 0, max = 3 }}", entry.key);
+    if (entry.kind != Entry::Kind::table)
+      entry.place.fail("expected a table, as in {} = {{ min = 0, max = 3 }}", entry.key);
     std::vector<Int> lengths;
     if (const Entry* size = entry.find("size")) {
-      const std::span<const Entry> parts = size->kind == Kind::array ? size->children : std::span(size, 1);
+      const std::span<const Entry> parts = size->kind == Entry::Kind::array ? size->children : std::span(size, 1);
       if (parts.empty() || parts.size() > 2) size->place.fail("size is a length or a pair of lengths");
       for (const Entry& part : parts) {
         lengths.push_back(integer(part));
@@ -205,7 +207,7 @@ class Reader {
     }
     if (model_.continuous) entry.require("rate", "in continuous time each event needs one");
     std::vector<Syntax> ranges;
-    if (const Entry* loop = entry.find("for")) ranges = parse_ranges(loop->as(Kind::string).text, loop->place);
+    if (const Entry* loop = entry.find("for")) ranges = parse_ranges(loop->as(Entry::Kind::string).text, loop->place);
     scope_.for_each(ranges, [&] {
       if (model_.events.size() >= limits::events) entry.place.fail("a model may have {} events", limits::events);
       model_.events.push_back(event(entry));
@@ -219,14 +221,14 @@ class Reader {
       result.always = effect(entry);
       const Entry* outcomes = entry.find("outcomes");
       if (outcomes == nullptr) return;
-      for (const Entry& outcome : outcomes->as(Kind::array).children) {
+      for (const Entry& outcome : outcomes->as(Entry::Kind::array).children) {
         outcome.allow_keys({"probability", "do", "cost"});
         result.outcomes.push_back(effect(outcome));
         result.outcomes.back().probability = expression(outcome.require("probability", "each outcome needs one"));
       }
     };
     if (const Entry* given = entry.find("draw")) {
-      const Syntax syntax = parse_draw(given->as(Kind::string).text, given->place);
+      const Syntax syntax = parse_draw(given->as(Entry::Kind::string).text, given->place);
       const Syntax& name = syntax.children[0];
       if (name.kind != Syntax::Kind::name || std::ranges::count(model_.names, name.text, first_of_pair) > 0) {
         name.place.fail("a draw needs a name of its own, as in \"d ~ poisson(2)\"");
@@ -245,7 +247,7 @@ class Reader {
     Outcome result{.cost = expression(entry, "cost", 0)};
     const Entry* updates = entry.find("do");
     if (updates == nullptr) return result;
-    for (const Syntax& update : parse_assignments(updates->as(Kind::string).text, updates->place)) {
+    for (const Syntax& update : parse_assignments(updates->as(Entry::Kind::string).text, updates->place)) {
       using enum Update::Kind;
       const Syntax& target = update.children[0];
       const Syntax& amount = update.children[1];

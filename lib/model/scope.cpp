@@ -12,7 +12,7 @@ namespace {
 
 using Kind = Syntax::Kind;
 
-const std::map<std::string_view, Op> operators{
+const std::map<std::string_view, Op> binary_operations{
     {"+", Op::add},  {"-", Op::subtract},    {"*", Op::multiply}, {"/", Op::divide}, {"^", Op::power},
     {"<", Op::less}, {"<=", Op::less_equal}, {"==", Op::equal},   {"min", Op::min},  {"max", Op::max}};
 const std::map<std::string_view, Op> unary_functions{{"abs", Op::abs},   {"sign", Op::sign}, {"floor", Op::floor},
@@ -81,7 +81,13 @@ const Scope::Binding& Scope::find(const Syntax& name) const {
 
 NodeId Scope::number(const Syntax& syntax) { return scalar(lower(syntax), syntax); }
 
+void Scope::count_pieces(const Value& value, const Place& place) {
+  if (++pieces_ > limits::pieces) place.fail("a model's expressions may unroll to {} pieces", limits::pieces);
+  for (const Value& element : value.elements) count_pieces(element, place);
+}
+
 Value Scope::lower(const Syntax& syntax) {
+  count_pieces(syntax.kind == Kind::name ? find(syntax).value : Value(), syntax.place);
   switch (syntax.kind) {
     case Kind::number:
       if (const auto value = Rational::parse(syntax.text)) return {graph_.constant(*value)};
@@ -94,6 +100,7 @@ Value Scope::lower(const Syntax& syntax) {
       return array;
     }
     case Kind::index:
+      if (syntax.children[0].kind == Kind::name) return indexed(find(syntax.children[0]).value, syntax);
       return indexed(lower(syntax.children[0]), syntax);
     case Kind::call:
       return {call(syntax)};
@@ -127,7 +134,10 @@ Value Scope::indexed(const Value& array, const Syntax& syntax) {
 }
 
 Value Scope::element(const Value& array, const Syntax& syntax, std::span<const NodeId> indices) {
-  if (indices.empty()) return array;
+  if (indices.empty()) {
+    if (array.is_array()) count_pieces(array, syntax.place);
+    return array;
+  }
   if (!array.is_array()) syntax.place.fail("'{}' has too many indices here", syntax.text);
   const NodeId index = indices.front();
   const auto size = Int(array.elements.size());
@@ -175,7 +185,7 @@ NodeId Scope::binary(std::string_view symbol, NodeId a, NodeId b) {
   if (symbol == ">") return graph_.apply(Op::less, b, a);
   if (symbol == ">=") return graph_.apply(Op::less_equal, b, a);
   if (symbol == "!=") return graph_.apply(Op::equal, graph_.apply(Op::equal, a, b), graph_.constant(0));
-  return graph_.apply(operators.at(symbol), a, b);
+  return graph_.apply(binary_operations.at(symbol), a, b);
 }
 
 /// Joins halves, so that a long sum makes a shallow graph.

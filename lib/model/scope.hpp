@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <deque>
 #include <functional>
 #include <span>
 #include <string>
@@ -45,6 +46,7 @@ class Scope {
     Value value;
     bool assignable = false;
   };
+  void count_pieces(const Value& value, const Place& place);
   const Binding& find(const Syntax& name) const;
   Value element(const Value& array, const Syntax& syntax, std::span<const NodeId> indices);
   Value select(NodeId index, const std::vector<Value>& options, NodeId out_of_range, const Place& place);
@@ -57,8 +59,8 @@ class Scope {
   NodeId truth(NodeId node);
 
   Graph& graph_;
-  std::vector<Binding> bindings_;
-  std::int64_t unrolled_ = 0;
+  std::deque<Binding> bindings_;  // whose elements stay in place as an index binds more
+  std::int64_t unrolled_ = 0, pieces_ = 0;
 };
 
 }  // namespace foster

@@ -36,6 +36,10 @@ bool take_sign(std::string_view& text) {
 
 }  // namespace
 
+std::size_t Rational::bits() const {
+  return big_ ? mpz_sizeinbase(big_->value.get_num_mpz_t(), 2) + mpz_sizeinbase(big_->value.get_den_mpz_t(), 2) : 128;
+}
+
 Rational::Rational(Big value) {
   // The least word stays small, as Rational(Int) leaves it, so that each number has one form.
   if ((fits(value.value.get_num()) && fits(value.value.get_den())) || value.value == -max_word - 1) {

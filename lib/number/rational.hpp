@@ -45,6 +45,8 @@ class Rational {
   Rational abs() const { return sign() < 0 ? -*this : *this; }
   Rational pow(Int exponent) const;
   std::size_t hash() const;
+  /// Of the numerator and the denominator together, roughly.
+  std::size_t bits() const;
 
   friend Rational operator+(const Rational& a, const Rational& b) {
     return a.is_short() && b.is_short() ? Rational(a.numerator_ + b.numerator_) : add(a, b);

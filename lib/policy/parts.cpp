@@ -31,7 +31,10 @@ PolicyPtr read_part(const Model& model, const json& part, const BlackBoxReader& 
 
 }  // namespace
 
-bool is_black_box(const json& part) { return part.at("kind") == "network" || part.at("kind") == "softmax"; }
+bool is_black_box(const json& part) {
+  const json& kind = part.at("kind");
+  return kind == "network" || kind == "softmax" || kind == "lookahead";
+}
 
 json without_black_boxes(json policy) {
   if (is_black_box(policy)) return UnknownPolicy().to_json();

@@ -9,6 +9,7 @@
 namespace foster {
 
 class Rule;
+class StateSpace;
 
 /// What is known of a policy in every state, in a form that proofs can use. Whatever it leaves open, a proof must cover
 /// for every choice of allowed actions.
@@ -29,6 +30,8 @@ class Policy {
   /// The probability of each action in a situation: the state, then the observations. Only allowed actions get any.
   /// Throws Fault if the model or the policy misbehaves there.
   virtual void probabilities(std::span<const Int> situation, std::span<double> out) = 0;
+  /// Notice that it will be asked about all these states, for a policy that answers faster in batches.
+  virtual void anticipate(const StateSpace& /*states*/) {}
   /// Adds the places where the policy is known to change, having been asked about this situation.
   virtual void add_landmarks(std::span<const Int> situation, Landmarks& landmarks) = 0;
   /// A black box knows nothing.

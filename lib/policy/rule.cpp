@@ -6,6 +6,8 @@
 
 #include "lib/model/fault.hpp"
 
+#include "lib/base/estimate.hpp"
+
 namespace foster {
 namespace {
 
@@ -14,7 +16,7 @@ constexpr double underflow = 1e-150;
 
 /// The scale of the rounding error in a formula's value, in units of the last place.
 double term_size(const Formula& formula, std::span<const Int> point) {
-  if (!formula.is_polynomial()) return std::numeric_limits<double>::infinity();
+  if (!formula.is_polynomial()) return infinity;
   double size = std::abs(formula.constant().to_double());
   for (const auto& [monomial, coefficient] : formula.polynomial().terms()) {
     double term = coefficient.to_double();

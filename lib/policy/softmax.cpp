@@ -4,10 +4,12 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
+#include "lib/base/estimate.hpp"
+
 namespace foster {
 namespace {
 
-constexpr double forbidden = -std::numeric_limits<double>::infinity();
+constexpr double forbidden = -infinity;
 
 }  // namespace
 

@@ -25,7 +25,11 @@ void PolicyTable::push_back(const Choice* choice) {
 }
 
 TablePolicy::TablePolicy(const Model& model, PolicyTable table, PolicyPtr outside)
-    : state_size_(model.state_size()), table_(std::move(table)), outside_(std::move(outside)), mask_(model) {}
+    : model_(model),
+      state_size_(model.state_size()),
+      table_(std::move(table)),
+      outside_(std::move(outside)),
+      mask_(model) {}
 
 StateIndex TablePolicy::find(std::span<const Int> state) {
   const StateSpace& space = *table_.space;
@@ -36,13 +40,29 @@ StateIndex TablePolicy::find(std::span<const Int> state) {
   return last_ == nullptr ? no_state : last_->first + StateIndex(position - last_->positions.min);
 }
 
+/// Looking inward shortens each unbounded variable's distance from its start by a quarter, but never to 0, which would
+/// make a queue seem empty.
+StateIndex TablePolicy::find_choice(std::span<const Int> state) {
+  const auto has_choice = [&](StateIndex index) {
+    return index != no_state && table_.choice_of[index] != PolicyTable::no_choice;
+  };
+  if (const StateIndex index = find(state); has_choice(index)) return index;
+  if (!table_.looks_inward) return no_state;
+  Point nearer(state.begin(), state.begin() + state_size_);
+  for (Point last; last != nearer;) {
+    last = nearer;
+    for (const int i : model_.x_slots()) nearer[i] -= (nearer[i] - model_.state[i].start) / 4;
+    if (const StateIndex index = find(nearer); has_choice(index)) return index;
+  }
+  return no_state;
+}
+
 void TablePolicy::probabilities(std::span<const Int> situation, std::span<double> out) {
-  const StateIndex state = find(situation);
+  const StateIndex state = find_choice(situation);
   const std::span<const Int> seen = situation.subspan(state_size_);
   const auto observation = std::ranges::lower_bound(table_.observations, seen, std::ranges::lexicographical_compare,
                                                     [](const Point& values) { return std::span<const Int>(values); });
-  if (state == no_state || table_.choice_of[state] == PolicyTable::no_choice ||
-      observation == table_.observations.end() || !std::ranges::equal(*observation, seen)) {
+  if (state == no_state || observation == table_.observations.end() || !std::ranges::equal(*observation, seen)) {
     return outside_->probabilities(situation, out);
   }
   const double* chosen =
@@ -63,6 +83,7 @@ void TablePolicy::add_landmarks(std::span<const Int> situation, Landmarks& landm
 }
 
 Conduct TablePolicy::conduct() {
+  if (table_.looks_inward) return {};
   Conduct result = outside_->conduct();
   result.exempt = hull(result.exempt, table_.space->box());
   return result;
@@ -79,13 +100,21 @@ json TablePolicy::to_json() const {
           {"runs", runs},
           {"observations", table_.observations},
           {"choices", table_.choices},
+          {"inward", table_.looks_inward},
           {"outside", outside_->to_json()}};
 }
 
 PolicyTable TablePolicy::table_from_json(const Model& model, const json& json) {
   PolicyTable table{space_from_json(json.at("states")), json.at("observations"), json.at("choices")};
+  table.looks_inward = json.value("inward", false);
   require(table.space && table.space->dimension() == model.state_size(), "states");
-  require(std::ranges::is_sorted(table.observations), "observations");
+  require(std::ranges::adjacent_find(table.observations, std::greater_equal()) == table.observations.end(),
+          "observations");
+  for (const Point& seen : table.observations) {
+    require(std::ranges::equal(model.observations, seen,
+                               [](const Variable& variable, Int value) { return variable.range.contains(value); }),
+            "observations");
+  }
   for (const PolicyTable::Choice& choice : table.choices) {
     require(choice.size() == table.observations.size() * model.action_count(), "choices");
     require(std::ranges::all_of(choice, [](double p) { return 0 <= p && p <= 1; }), "probabilities");

@@ -21,6 +21,8 @@ struct PolicyTable {
   std::vector<Choice> choices;
   std::vector<std::int32_t> choice_of;     // for each state, an index into `choices` or no_choice
   std::map<Choice, std::int32_t> numbers;  // of the choices that push_back() has seen
+  /// Whether a state with no choice takes that of one nearer the start, on the way there.
+  bool looks_inward = false;
 
   /// Gives the next state a choice, or none.
   void push_back(const Choice* choice);
@@ -40,8 +42,10 @@ class TablePolicy : public Policy {
 
  private:
   StateIndex find(std::span<const Int> state);
+  StateIndex find_choice(std::span<const Int> state);
 
   const StateSpace::Segment* last_ = nullptr;  // that was found, and likely holds the next state too
+  const Model& model_;
   int state_size_;
   PolicyTable table_;
   PolicyPtr outside_;

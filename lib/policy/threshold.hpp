@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "lib/policy/policy.hpp"
@@ -31,6 +32,7 @@ class ThresholdedPolicy : public Policy {
 
   void probabilities(std::span<const Int> situation, std::span<double> out) override;
   void add_landmarks(std::span<const Int> situation, Landmarks& landmarks) override;
+  void anticipate(const StateSpace& states) override { inner_->anticipate(states); }
   const PolicyPtr& inner() const { return inner_; }
   Conduct conduct() override { return threshold_.conduct(inner_->conduct()); }
   nlohmann::json to_json() const override;
@@ -40,5 +42,10 @@ class ThresholdedPolicy : public Policy {
   Threshold threshold_;
   std::vector<double> fallback_probabilities_;
 };
+
+/// The inner policy itself if there is no threshold.
+inline PolicyPtr thresholded(PolicyPtr inner, const std::optional<Threshold>& threshold) {
+  return threshold ? std::make_shared<ThresholdedPolicy>(std::move(inner), *threshold) : inner;
+}
 
 }  // namespace foster

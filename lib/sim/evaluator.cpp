@@ -36,8 +36,7 @@ Evaluator::Plan Evaluator::make_plan(std::span<const Int> slots) {
   for (NodeId id = 0; id < NodeId(model_.graph.size()); ++id) {
     const NodeId folded = plans_.size() > 1 ? fold(id, plan, slots) : id;
     const double constant = folded_[folded].approximate;
-    plan.entries.push_back(
-        {folded, folded_.is_constant(folded) && (folded == id || std::isfinite(constant)), constant});
+    plan.entries.push_back({folded, folded_.is_constant(folded) && std::isfinite(constant), constant});
   }
   return plan;
 }

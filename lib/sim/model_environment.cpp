@@ -11,6 +11,8 @@
 #include "lib/model/law.hpp"
 #include "lib/model/limits.hpp"
 
+#include "lib/base/estimate.hpp"
+
 namespace foster {
 namespace {
 
@@ -75,7 +77,7 @@ void ModelEnvironment::move_to(std::span<const Int> state) {
 
 double ModelEnvironment::state_cost() try {
   if (!cost_reads_decisions_) return value(model_.cost);
-  double least = std::numeric_limits<double>::infinity();
+  double least = infinity;
   for (int action = 0; action < shape_.actions; ++action) {
     if (allowed_[action] == 0) continue;
     evaluator_.set_action(action, slots_);

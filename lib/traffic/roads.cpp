@@ -6,13 +6,17 @@
 #include <filesystem>
 
 #include "lib/base/error.hpp"
+#include "lib/base/files.hpp"
 
 namespace foster {
 namespace {
 
+/// Beside the program where it was built, and among the libraries where it is installed.
 std::filesystem::path module_path() {
   std::error_code ignored;
-  return std::filesystem::read_symlink("/proc/self/exe", ignored).parent_path() / "foster_sumo.so";
+  const std::filesystem::path folder = std::filesystem::canonical(program_file(), ignored).parent_path();
+  const std::filesystem::path installed = folder / "../lib/foster/foster_sumo.so";
+  return std::filesystem::exists(installed, ignored) ? installed : folder / "foster_sumo.so";
 }
 
 /// Gives null if a simulation is running.

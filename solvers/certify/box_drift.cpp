@@ -15,7 +15,6 @@
 namespace foster {
 namespace {
 
-constexpr double infinity = std::numeric_limits<double>::infinity();
 constexpr double box_states = 100'000;
 constexpr double most_states = 4e6;
 

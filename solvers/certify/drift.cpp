@@ -16,7 +16,7 @@ double drift_at(Question& question, const Expression& lyapunov, const Point& sta
   const Condition condition = drift_condition(question.model, everything, lyapunov, question.conduct);
   Probe probe(Region(question.model), AtPoint{state});
   Lattice::Drifts known;
-  double most = -std::numeric_limits<double>::infinity();
+  double most = -infinity;
   for (const Mixture& mixture : question.mixer.mixtures(probe, question.conduct)) {
     const Rational fall =
         lattice.left_side(condition, known, probe, 0, mixture).at<Rational>(state) / mixture.total.at<Rational>(state);
@@ -53,6 +53,7 @@ std::string_view to_string(DriftResult::Status status) {
 }
 
 DriftResult check_drift(const Model& model, const Problem& problem, const DriftOptions& options, const Budget& budget) {
+  const PulseScope scope(budget);
   const double started = budget.seconds();
   DriftResult result;
   const std::optional<std::string> obstacle =

@@ -130,8 +130,7 @@ void add_policy(const Question& question, const Stencil& stencil, const FiniteSo
           ? outside
           : std::make_shared<TablePolicy>(question.model, minimiser_table(stencil, solution), std::move(outside));
   result.certificate.best_policy = result.policy->to_json().dump();
-  if (question.problem.threshold)
-    result.policy = std::make_shared<ThresholdedPolicy>(result.policy, *question.problem.threshold);
+  result.policy = thresholded(result.policy, question.problem.threshold);
 }
 
 /// What the checker will make of the tables, near enough.
@@ -157,8 +156,7 @@ void cover_far_states(Question& question, Truncation& truncation, double toleran
     solution.h = flushed(std::move(solution.h));
     for_each_far_residual(question.mixer, truncation.space(), solution.h, question.conduct, {},
                           [&](StateIndex state, const FarResidual& far) {
-                            require(far.bound > -std::numeric_limits<double>::infinity(),
-                                    "the residual falls without bound beyond the box");
+                            require(far.bound > -infinity, "the residual falls without bound beyond the box");
                             if (far.bound >= least) return;
                             Alternative& added = alternatives.emplace_back(Alternative{state, 0, far.jumps});
                             added.cost = far.bound - added.drift(solution.h);

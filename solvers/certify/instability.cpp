@@ -11,7 +11,7 @@
 namespace foster {
 namespace {
 
-const Rational margin = Rational(1) / 1'000'000;
+const Rational escape_margin = Rational(1) / 1'000'000;
 constexpr std::size_t most_traps = 8;
 
 /// The fastest drift of a piecewise affine function that the cost pays for.
@@ -29,7 +29,7 @@ bool add_escape(Question& question, Lattice& lattice, const ClosedSet& closed, C
                    .constants = {{1, constant}}});
   if (!program.solve() || program.approximate(delta) < 1e-10) return false;
   // Shrinking both leaves a share of the cost to cover the rounding.
-  const Rational kept = 1 - margin;
+  const Rational kept = 1 - escape_margin;
   certificate.functions["escape"] = scaled(program.value(f), kept);
   certificate.functions["escape helper"] = scaled(program.value(helper), -kept);
   certificate.constants["escape"] = program.value(delta) * kept * kept;
@@ -43,7 +43,7 @@ bool add_most_growth(Question& question, Lattice& lattice, const ClosedSet& clos
   const Piecewise& f = certificate.functions.at("escape");
   const Rational room = certificate.constants.at("escape") / 100'000;
   Piecewise minus_square = f;
-  for (Polynomial& p : minus_square) p = (p * p).scaled(-1 - margin);
+  for (Polynomial& p : minus_square) p = (p * p).scaled(-1 - escape_margin);
 
   Program program(lattice);
   const Program::Function square = program.function({2, false, !closed.has_rounded_draws});
@@ -52,14 +52,15 @@ bool add_most_growth(Question& question, Lattice& lattice, const ClosedSet& clos
   const int kappa = program.number(1, 0);
   const std::array constants{program.number(1e-12, 0), program.number(1e-12, 0), program.number(1e-12, 0)};
   const Conduct& conduct = question.conduct;
-  program.require({.known = {.conduct = conduct, .standing = minus_square, .norm_weight = -margin, .norm_power = 2},
-                   .standing = {{1, square}},
-                   .constants = {{1, constants[0]}}});
+  program.require(
+      {.known = {.conduct = conduct, .standing = minus_square, .norm_weight = -escape_margin, .norm_power = 2},
+       .standing = {{1, square}},
+       .constants = {{1, constants[0]}}});
   program.require({.known = {.conduct = conduct, .norm_weight = -room},
                    .drifting = {{-1, square}},
                    .standing = {{2, Program::multiple(gamma, f)}},
                    .constants = {{1, constants[1]}}});
-  program.require({.known = {.conduct = conduct, .cost_weight = -1, .norm_weight = -margin},
+  program.require({.known = {.conduct = conduct, .cost_weight = -1, .norm_weight = -escape_margin},
                    .drifting = {{-1, rest}},
                    .standing = {{1, Program::multiple(kappa, f)}},
                    .constants = {{1, constants[2]}}});

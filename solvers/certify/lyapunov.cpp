@@ -6,7 +6,7 @@ namespace foster {
 namespace {
 
 /// Room for the linear program's rounding and for the tails of draws, as a share of the cost.
-const Rational margin = Rational(1) / 1000;
+const Rational drift_margin = Rational(1) / 1000;
 
 }  // namespace
 
@@ -50,9 +50,9 @@ std::optional<Piecewise> LyapunovFamily::fit(const Box& box, int cost_weight, co
   program.add_objective(g, 1e-6);
   program.require({.known = {.conduct = policy_.conduct,
                              .cost_weight = -cost_weight,
-                             .norm_weight = -margin * margin * (1 + level.abs()),
+                             .norm_weight = -drift_margin * drift_margin * (1 + level.abs()),
                              .norm_power = degree() - 1,
-                             .constant = level - margin * level.abs(),
+                             .constant = level - drift_margin * level.abs(),
                              .outside = box},
                    .drifting = {{-1, g}}});
   if (!program.solve()) return std::nullopt;

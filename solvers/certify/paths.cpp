@@ -12,7 +12,7 @@ namespace {
 /// The states that a search may visit: some to look around, and more for each unit of the distance to go.
 constexpr double spare_states = 3'000;
 constexpr double states_per_distance = 100;
-constexpr double most_states = 2e6;
+constexpr double most_searched_states = 2e6;
 
 double shortfall(const Range& range, double value) {
   return std::max(0.0, double(range.min) - value) + std::max(0.0, value - double(range.max));
@@ -38,7 +38,7 @@ std::vector<Point> find_path(Question& question, const Point& from, const std::f
   open.emplace(distance(from), from);
   const Region everywhere(question.model);
   Point landing(from.size());
-  const double effort = std::min(spare_states + states_per_distance * open.top().first, most_states);
+  const double effort = std::min(spare_states + states_per_distance * open.top().first, most_searched_states);
   while (!open.empty() && open.top().first > 0 && double(parents.size()) < effort) {
     question.budget().check_time();
     const Point state = open.top().second;

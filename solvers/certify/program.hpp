@@ -1,6 +1,5 @@
 #pragma once
 
-#include <limits>
 #include <unordered_set>
 
 #include "lib/check/lattice.hpp"
@@ -11,8 +10,6 @@ namespace foster {
 /// It is solved in floating point by Clp, so its answer is only a proposal.
 class Program {
  public:
-  static constexpr double infinity = std::numeric_limits<double>::infinity();
-
   /// A piecewise polynomial: for each piece, the unknown that multiplies each polynomial.
   using Function = std::vector<std::vector<std::pair<int, Polynomial>>>;
   struct Shape {

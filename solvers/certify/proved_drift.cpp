@@ -13,7 +13,7 @@ namespace {
 
 const Rational huge = Rational(2).pow(200);
 constexpr Int far = Int(1) << 24;
-constexpr int most_narrowings = 400;
+constexpr int most_sharpenings = 400;
 constexpr std::size_t most_rays = 40;
 
 /// Minus the drift on one cell, as  fall / total,  and |x|_1, all in the cell's orthant.
@@ -67,8 +67,8 @@ class DriftSearch {
           std::ranges::all_of(orthant.constraints(), [](const Polynomial& p) { return p.constant() >= 0; });
       if (has_corner) attained = std::max(attained, std::optional(-rest.constant() / at.total.constant()));
       const bool is_sharp = solution && attained && solution->amounts[0] <= *attained + attained->abs() / 1000;
-      if (!solution || (!is_sharp && narrowings < most_narrowings && at.total.is_constant())) {
-        if (std::optional<Test> test = narrowing_split(cell, rest); test && ++narrowings < 4 * most_narrowings)
+      if (!solution || (!is_sharp && narrowings < most_sharpenings && at.total.is_constant())) {
+        if (std::optional<Test> test = narrowing_split(cell, rest); test && ++narrowings < 4 * most_sharpenings)
           return test;
       }
       require(solution.has_value(), "no constant is found for the drift");

@@ -4,20 +4,22 @@
 #include "solvers/solve.hpp"
 
 namespace foster {
-namespace {
+Grade grade_by_simulation(const Model& model, Policy& policy, const GradeOptions& options, const Budget& budget) try {
+  Budget longer = budget;
+  longer.max_seconds = std::max(budget.max_seconds, budget.seconds() + 0.5);
+  const Simulation run = simulate(model, policy, {options.steps, ~options.seed}, longer);
+  if (run.steps < options.steps) return {};
+  return {.cost = run.cost, .growth = run.growth, .diverges = !run.cost.value};
+} catch (const OutOfBudget&) {
+  return {};
+}
 
-constexpr std::int64_t simulated_steps = 500'000;
-constexpr double solving_seconds = 10;
-
-}  // namespace
-
-Grade grade_policy(const Model& model, const PolicyPtr& policy, std::uint64_t seed, const Budget& budget) {
-  Budget own{.max_bytes = budget.max_bytes, .on_progress = budget.on_progress};
-  const Simulation run = simulate(model, *policy, {simulated_steps, ~seed}, own);
-  if (!run.cost.value || budget.expired()) return {run.cost};
-  own.max_seconds = own.seconds() + std::min(solving_seconds, budget.max_seconds - budget.seconds());
-  const Solution solution = solve(model, {policy}, {}, own);
-  return solution.cost.value ? Grade{solution.cost, true, solution.cost.error} : Grade{run.cost};
+Grade grade_policy(const Model& model, const PolicyPtr& policy, const GradeOptions& options, const Budget& budget) {
+  const Grade simulated = grade_by_simulation(model, *policy, options, budget);
+  if (!simulated.cost.value || budget.expired() || has_many_dimensions(model)) return simulated;
+  const Solution solution =
+      solve(model, {policy}, {.tolerance = options.tolerance}, budget.at_most(options.solving_seconds));
+  return solution.cost.value ? Grade{solution.cost, true, solution.cost.error, simulated.growth} : simulated;
 }
 
 }  // namespace foster

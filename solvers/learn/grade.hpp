@@ -8,14 +8,26 @@
 
 namespace foster {
 
-struct [[nodiscard]] Grade {
-  Estimate cost;       // empty if the policy diverges
-  bool exact = false;  // from Poisson's equation, with this likely error; otherwise simulated, with an interval
-  double error = 0;
+struct GradeOptions {
+  std::uint64_t seed = 1;  // of the run that learned the policy; the simulation takes another
+  double tolerance = 1e-4;
+  std::int64_t steps = 500'000;  // of the simulation
+  double solving_seconds = 20;
 };
 
+struct [[nodiscard]] Grade {
+  Estimate cost;       // empty if the policy diverges, or the budget ran out
+  bool exact = false;  // from Poisson's equation, with this likely error; otherwise simulated, with an interval
+  double error = 0;
+  Estimate growth;  // in the simulation
+  bool diverges = false;
+};
+
+/// It gets half a second even if the time is up.
+Grade grade_by_simulation(const Model& model, Policy& policy, const GradeOptions& options, const Budget& budget);
+
 /// The cost of a learned policy. A short simulation looks for divergence first, since no box would ever settle then;
-/// it also stands in where no box fits.
-Grade grade_policy(const Model& model, const PolicyPtr& policy, std::uint64_t seed, const Budget& budget = {});
+/// it also stands in where no box fits, or none in time.
+Grade grade_policy(const Model& model, const PolicyPtr& policy, const GradeOptions& options, const Budget& budget);
 
 }  // namespace foster

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "lib/sim/simulate.hpp"
+#include "solvers/learn/grade.hpp"
 #include "solvers/learn/npg_truth.hpp"
 #include "solvers/solve.hpp"
 
@@ -14,9 +15,8 @@ constexpr std::int64_t fewest_steps = 100;  // for each policy
 /// Without this, the box would grow in search of a finite cost until the memory ran out.
 void require_stable_start(const Model& model, const NpgOptions& options, const Budget& budget) {
   if (options.initial.threshold || options.initial.name != "uniform" || !options.box.empty()) return;
-  Budget brief = budget;
-  brief.max_seconds = std::min(budget.max_seconds, budget.seconds() + 1);
-  if (solve(model, choose_problem(model, options.initial), {.tolerance = 0.1}, brief).status == Status::unstable)
+  if (solve(model, choose_problem(model, options.initial), {.tolerance = 0.1}, budget.at_most(1)).status ==
+      Status::unstable)
     throw InputError("NPG starts from the uniform policy, whose cost here is infinite; try --threshold 0.1");
 }
 
@@ -34,6 +34,7 @@ std::unique_ptr<Critic> make_critic(const NpgOptions& options, const Task& task,
 
 NpgResult learn_npg(const Model& model, const NpgOptions& options, const Budget& budget) {
   if (options.iterations < 1) throw InputError("iterations must be at least 1, not {}", options.iterations);
+  const PulseScope scope(budget);
   const double started = budget.seconds();
   require_stable_start(model, options, budget);
   const Problem in_class =
@@ -57,25 +58,31 @@ NpgResult learn_npg(const Model& model, const NpgOptions& options, const Budget&
   if (scale_needs_box) task.scale = truth->scale();
 
   const std::unique_ptr<Critic> critic = make_critic(options, task, truth);
+  bool is_halfway = false;  // through an iteration, so that the policy is newer than the last cost
   const double step = std::sqrt(8 * std::log(model.action_count()) / options.iterations);
-  for (int k = 1; k <= options.iterations && (k == 1 || !budget.expired()); ++k) {
-    budget.progress(fmt::format("iteration {} of {}", k, options.iterations));
-    const double before = budget.seconds();
-    if (k > 1) critic->descend(step);
-    const double seen = critic->evaluate();
-    result.critic_seconds += budget.seconds() - before;
-    result.samples += task.steps;
-    result.costs.push_back(truth ? truth->record(*critic, task.scale) : seen);
-  }
+  for (int k = 1; k <= options.iterations && (k == 1 || !budget.expired()); ++k) try {
+      budget.progress(fmt::format("iteration {} of {}", k, options.iterations));
+      const double before = budget.seconds();
+      if (k > 1) critic->descend(step);
+      const double seen = critic->evaluate();
+      result.critic_seconds += budget.seconds() - before;
+      result.samples += task.steps;
+      result.costs.push_back(truth ? truth->record(*critic, task.scale) : seen);
+      result.paid.push_back(seen);
+    } catch (const OutOfBudget&) {
+      if (k == 1 || !budget.expired()) throw;
+      is_halfway = true;
+      break;
+    }
 
-  result.policy = critic->inner();
-  if (in_class.threshold) result.policy = std::make_shared<ThresholdedPolicy>(result.policy, *in_class.threshold);
+  result.policy = thresholded(critic->inner(), in_class.threshold);
   if (truth) result.truth = truth->finish(result.costs);
-  result.cost = truth
-                    ? Estimate{result.costs.back()}
-                    : simulate(model, *result.policy, {std::max<std::int64_t>(result.samples, 200'000), ~options.seed},
-                               {.on_progress = budget.on_progress})
-                          .cost;
+  if (truth && !is_halfway) result.cost = {result.costs.back()};
+  if (!truth)
+    result.cost =
+        grade_by_simulation(model, *result.policy,
+                            {.seed = options.seed, .steps = std::max<std::int64_t>(result.samples, 200'000)}, budget)
+            .cost;
   result.seconds = budget.seconds() - started;
   return result;
 }

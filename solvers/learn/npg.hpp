@@ -48,6 +48,7 @@ struct [[nodiscard]] NpgResult {
   /// Of each policy evaluated, the first one first; fewer than asked for if time ran out. With no `truth`, each is only
   /// the mean over that policy's stretch of the trajectory.
   Vector costs;
+  Vector paid;    // the critic's own figure for each: for a learned one, the mean over that stretch
   Estimate cost;  // of the last; with no `truth`, from a simulation of its own, with an interval
 
   /// What a box shows, where one fits.

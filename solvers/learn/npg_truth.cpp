@@ -17,13 +17,12 @@ constexpr double patience_seconds = 20;
 constexpr double modest_bytes = 1.5e8;
 
 Budget limited(Budget budget) {
-  budget.max_seconds = std::min(budget.max_seconds, budget.seconds() + patience_seconds);
   budget.max_bytes = std::min(budget.max_bytes, modest_bytes);
-  return budget;
+  return budget.at_most(patience_seconds);
 }
 
 Box settled_box(const Model& model, const Problem& in_class, const PolicyPtr& first, const Budget& budget) {
-  const Problem start{in_class.threshold ? std::make_shared<ThresholdedPolicy>(first, *in_class.threshold) : first};
+  const Problem start{thresholded(first, in_class.threshold)};
   Box box = first_box(model);
   for (const Problem* problem : {&start, &in_class}) {
     const Solution solution = estimate(model, *problem, {.tolerance = box_tolerance}, budget);

@@ -25,9 +25,6 @@ constexpr double critic_gain = 1;
 constexpr int progress_reports = 20;
 constexpr std::uint64_t learner_stream = 0x70706f;  // keeps clear of an environment that has the same seed
 constexpr int state_version = 1;
-/// An update may run this far past the time limit, since only a whole one can be saved.
-constexpr double grace_seconds = 0.2;
-
 /// Whether going from step `from` to step `to` ends one of `parts` equal parts of a run of `steps`.
 bool ends_a_part(std::int64_t from, std::int64_t to, std::int64_t steps, int parts) {
   const auto parts_done = [&](std::int64_t t) { return std::floor(double(t) * parts / double(steps)); };
@@ -60,7 +57,12 @@ class Learner {
     if (saves && std::filesystem::exists(resumption.file)) load(resumption);
     double saved_at = budget_.seconds();
     while (result_.steps < options_.steps && !result_.out_of_budget) {
-      if (!advance(saves)) break;
+      try {
+        advance(saves);
+      } catch (const OutOfBudget&) {
+        result_.out_of_budget = true;  // in the middle of an update, and only a whole one can be saved
+        break;
+      }
       result_.out_of_budget = result_.steps < options_.steps && budget_.expired();
       const bool is_last = result_.out_of_budget || result_.steps == options_.steps;
       if (!saves || (!is_last && budget_.seconds() < saved_at + resumption.seconds)) continue;
@@ -72,8 +74,8 @@ class Learner {
   }
 
  private:
-  /// One rollout and its update. False if time ran out in the middle.
-  bool advance(bool keeps_actions) {
+  /// One rollout and its update.
+  void advance(bool keeps_actions) {
     const std::int64_t before = result_.steps;
     const int steps = int(std::min<std::int64_t>(options_.rollout, options_.steps - before));
     rollout_.collect(environment_, result_.actor, before, steps, random_);
@@ -81,7 +83,7 @@ class Learner {
     for (const Rollout::Sample& sample : keeps_actions ? rollout_.samples() : std::span<const Rollout::Sample>())
       actions_.push_back(sample.action);
     const bool is_frozen = options_.freeze_after > 0 && result_.steps > options_.freeze_after;
-    if (steps == options_.rollout && !is_frozen && !update()) return false;
+    if (steps == options_.rollout && !is_frozen) update();
 
     if (ends_a_part(before, result_.steps, options_.steps, options_.checkpoints))
       result_.checkpoints.push_back({result_.steps, result_.actor});
@@ -89,7 +91,6 @@ class Learner {
       budget_.progress(fmt::format("step {} of {}: recent cost {:.4g}", result_.steps, options_.steps,
                                    result_.cost.profile(progress_reports).back()));
     }
-    return true;
   }
 
   void record(const Environment::Step& step) {
@@ -98,14 +99,13 @@ class Learner {
     ++result_.steps;
   }
 
-  bool update() {
+  void update() {
     Network& actor = result_.actor.network();
     rollout_.estimate_advantages(critic_, options_.gae_lambda);
     for (int epoch = 0; epoch < options_.epochs; ++epoch) {
-      result_.out_of_budget = budget_.seconds() > budget_.max_seconds + grace_seconds;
-      if (result_.out_of_budget) return false;
       std::shuffle(order_.begin(), order_.end(), random_);
       for (int first = 0; first + options_.minibatch <= options_.rollout; first += options_.minibatch) {
+        pulse(1000);
         loss_.differentiate(rollout_, std::span(order_).subspan(first, options_.minibatch), actor, critic_);
         if (const double scale = clipping_scale({&actor, &critic_}, options_.gradient_norm); scale > 0) {
           actor_adam_.step(actor, scale);
@@ -116,7 +116,6 @@ class Learner {
       }
     }
     rollout_.standardise(result_.actor);
-    return true;
   }
 
   json identity(const Resumption& resumption) const {
@@ -208,6 +207,9 @@ class Learner {
 PpoResult learn_ppo(Environment& environment, const PpoOptions& options, const Budget& budget,
                     const Resumption& resumption) {
   options.validate();
+  const double units = std::reduce(options.hidden.begin(), options.hidden.end(), double(environment.shape().actions));
+  budget.check_memory(units * (16.0 * options.minibatch + 8.0 * options.rollout + 24.0 * options.hidden.back()));
+  const PulseScope scope(budget);
   return Learner(environment, options, budget).run(resumption);
 }
 

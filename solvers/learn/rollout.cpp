@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "lib/base/budget.hpp"
 #include "lib/base/error.hpp"
 
 namespace foster {
@@ -55,6 +56,7 @@ void Rollout::collect(Environment& environment, Actor& actor, std::int64_t start
   size_ = steps;
   inputs_.clear();
   for (int k = 0; k < steps; ++k) {
+    pulse(1 + int(actions_) / 16);
     Sample& sample = samples_[k];
     observe(environment, actor, sample);
     const std::span<const std::uint8_t> mask = environment.allowed();

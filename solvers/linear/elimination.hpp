@@ -1,6 +1,5 @@
 #pragma once
 
-#include <limits>
 #include <span>
 #include <vector>
 
@@ -21,7 +20,7 @@ class Elimination {
     /// Each state also jumps to the root at this share of its total rate, which bounds the solution's size.
     double restart = 0;
     /// Multiply-adds, past which the constructor throws OutOfBudget.
-    double max_work = std::numeric_limits<double>::infinity();
+    double max_work = infinity;
   };
   Elimination(const Chain& chain, const Options& options, const Budget& budget);
   /// Moves the root to a state that the chain visits often, since solve() loses the digits of 1 / law(root).

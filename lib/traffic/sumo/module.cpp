@@ -111,7 +111,7 @@ class SumoRoads final : public Roads {
 }  // namespace
 }  // namespace foster
 
-extern "C" foster::Roads* foster_open_roads(int seed) {
+extern "C" [[gnu::visibility("default")]] foster::Roads* foster_open_roads(int seed) {
   if (foster::running.test_and_set()) return nullptr;
   try {
     return new foster::SumoRoads(seed);

@@ -9,7 +9,7 @@ namespace foster {
 namespace {
 
 constexpr double critic_tolerance = 2e-7;
-constexpr double forbidden = -std::numeric_limits<double>::infinity();
+constexpr double forbidden = -infinity;
 
 }  // namespace
 

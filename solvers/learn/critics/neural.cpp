@@ -149,6 +149,9 @@ class NeuralCritic : public Critic {
 
 }  // namespace
 
-std::unique_ptr<Critic> make_neural_critic(const Task& task) { return std::make_unique<NeuralCritic>(task); }
+std::unique_ptr<Critic> make_neural_critic(const Task& task) {
+  task.budget.check_memory(8000.0 * task.model.action_count());  // two networks, with their gradients and moments
+  return std::make_unique<NeuralCritic>(task);
+}
 
 }  // namespace foster

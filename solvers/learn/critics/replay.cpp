@@ -26,7 +26,7 @@ double Replay::learn(const PolicyPtr& inner) {
   const Stretch stretch = trajectory_.follow(inner);
   take_in(stretch);
   if (gain_ == 0) gain_ = stretch.mean_cost;
-  replay(*(task_.threshold ? std::make_shared<ThresholdedPolicy>(inner, *task_.threshold) : inner));
+  replay(*thresholded(inner, task_.threshold));
   return stretch.mean_cost;
 }
 

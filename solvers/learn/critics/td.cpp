@@ -18,9 +18,7 @@ class Logits : public Policy {
     const std::span<const std::uint8_t> allowed = mask_.at(situation);
     own_.resize(out.size());
     for (std::size_t a = 0; a < out.size(); ++a)
-      own_[a] = allowed[a] == 0 ? -std::numeric_limits<double>::infinity()
-                : is_known      ? table[number * out.size() + a]
-                                : 0;
+      own_[a] = allowed[a] == 0 ? -infinity : is_known ? table[number * out.size() + a] : 0;
     task_.first->probabilities(situation, out);
     tilt(out, own_);
   }

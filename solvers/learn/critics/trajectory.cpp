@@ -6,26 +6,6 @@
 
 namespace foster {
 
-std::size_t PointNumbers::place(std::span<const Int> point) const {
-  point = point.first(dimension_);
-  const std::size_t mask = table_.size() - 1;
-  std::size_t at = Hash()(point) & mask;
-  while (table_[at] >= 0 && !std::ranges::equal((*this)[table_[at]], point)) at = (at + 1) & mask;
-  return at;
-}
-
-int PointNumbers::add(std::span<const Int> point) {
-  int& entry = table_[place(point)];
-  if (entry >= 0) return entry;
-  const int number = entry = size();
-  points_.insert(points_.end(), point.begin(), point.begin() + std::ptrdiff_t(dimension_));
-  if (2 * std::size_t(size()) > table_.size()) {
-    table_.assign(4 * table_.size(), -1);
-    for (int k = 0; k < size(); ++k) table_[place((*this)[k])] = k;
-  }
-  return number;
-}
-
 void ActionRecord::add_result(int target, double rate) {
   auto result = std::ranges::find(results, target, &Result::target);
   if (result == results.end()) result = results.insert(result, {target});
@@ -35,7 +15,7 @@ void ActionRecord::add_result(int target, double rate) {
 Stretch Trajectory::follow(const PolicyPtr& inner) {
   const Model& model = task_.model;
   const std::size_t actions = model.action_count();
-  const PolicyPtr policy = task_.threshold ? std::make_shared<ThresholdedPolicy>(inner, *task_.threshold) : inner;
+  const PolicyPtr policy = thresholded(inner, task_.threshold);
   Stretch stretch{PointNumbers(model.situation_size())};
   Vector& probabilities = stretch.probabilities;
   const auto look = [&] {
@@ -54,6 +34,7 @@ Stretch Trajectory::follow(const PolicyPtr& inner) {
   double time = 0;
   std::size_t here = look();
   for (std::int64_t step = 0; step < task_.steps; ++step) {
+    if (step % 16 == 0) pulse(int(actions));
     const int action = random_.pick(std::span<const double>(probabilities).subspan(here * actions, actions));
     const auto [cost, elapsed] = environment_.step(action);
     const std::size_t next = look();

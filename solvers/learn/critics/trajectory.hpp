@@ -1,31 +1,10 @@
 #pragma once
 
+#include "lib/model/point_numbers.hpp"
 #include "lib/sim/model_environment.hpp"
 #include "solvers/learn/critics/critic.hpp"
 
 namespace foster {
-
-/// Numbers distinct points in order of first appearance.
-class PointNumbers {
- public:
-  explicit PointNumbers(int dimension) : dimension_(dimension), table_(16, -1) {}
-
-  /// Reads the first `dimension` coordinates, and gives a new point the next number.
-  int add(std::span<const Int> point);
-  /// -1 for a point never added.
-  int find(std::span<const Int> point) const { return table_[place(point)]; }
-  std::span<const Int> operator[](int number) const {
-    return std::span(points_).subspan(number * dimension_, dimension_);
-  }
-  int size() const { return int(points_.size() / dimension_); }
-
- private:
-  std::size_t place(std::span<const Int> point) const;
-
-  std::size_t dimension_;
-  std::vector<Int> points_;
-  std::vector<int> table_;
-};
 
 /// The steps taken with one action in one situation.
 struct ActionRecord {

@@ -25,8 +25,8 @@ PolicyPtr named_policy(const Model& model, const std::string& name) {
 }  // namespace
 
 Problem choose_problem(const Model& model, const PolicyChoice& choice, const Budget& budget) {
-  Problem problem;
-  if (choice.name != "optimal") problem.policy = named_policy(model, choice.name);
+  Problem problem{choice.given};
+  if (!choice.given && choice.name != "optimal") problem.policy = named_policy(model, choice.name);
   if (!choice.threshold) return problem;
   Threshold threshold(model, *choice.threshold, choose_policy(model, {choice.fallback}, budget));
   if (!problem.policy) return {.threshold = std::move(threshold)};

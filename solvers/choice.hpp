@@ -12,6 +12,7 @@ struct PolicyChoice {
   std::string name = "optimal";  // "optimal", a rule, or the path of a saved policy
   std::optional<double> threshold;
   std::string fallback = "maxweight";
+  PolicyPtr given;  // if not null, the policy itself, of which `name` only tells
 };
 
 /// What the exact solvers take: `optimal` stays something to find, in the threshold's class if there is one.

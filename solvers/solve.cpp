@@ -12,14 +12,13 @@
 #include "solvers/exact/growth.hpp"
 #include "solvers/exact/ladder.hpp"
 #include "solvers/exact/reach.hpp"
+#include "solvers/learn/grade.hpp"
 
 namespace foster {
 namespace {
 
 /// A finite model with more states than this is first tried on a smaller box, like an infinite one.
 constexpr double large_finite_model = 3e6;
-/// From this many unbounded variables on, bounds with no box come first.
-constexpr std::size_t many_dimensions = 5;
 /// A deeper grid is tried only if it has at most this many pieces along the long variables.
 constexpr double most_deep_pieces = 700;
 /// Bounds further apart than this, relatively, give no value.
@@ -35,7 +34,7 @@ class Proving {
   /// The best that can be proved, with the status `inconclusive` and the reason if that is nothing.
   Solution run() {
     const std::size_t dimensions = model_.is_finite() ? 0 : model_.x_slots().size();
-    if (dimensions >= many_dimensions && options_.box.empty()) attempt(0.5, &Proving::without_a_box);
+    if (has_many_dimensions(model_) && options_.box.empty()) attempt(0.5, &Proving::without_a_box);
     double states = 1;
     for (const Variable& variable : model_.state) states *= is_long(variable) ? double(variable.range.size()) : 1;
     if (!best_.converged && (dimensions > 0 || states > large_finite_model || !options_.box.empty()))
@@ -74,9 +73,8 @@ class Proving {
     if (!best_.converged)
       best_.note = "polynomial functions bring the bounds no closer; `simulate` estimates a policy's cost";
     if (problem_.policy) return;
-    best_.best_policy = policy_from_json(model_, nlohmann::json::parse(certificate->best_policy));
-    if (problem_.threshold)
-      best_.best_policy = std::make_shared<ThresholdedPolicy>(best_.best_policy, *problem_.threshold);
+    best_.best_policy =
+        thresholded(policy_from_json(model_, nlohmann::json::parse(certificate->best_policy)), problem_.threshold);
   }
 
   /// Looks for a Lyapunov function and for a proof of infinite cost by turns, on ever deeper grids.
@@ -166,8 +164,11 @@ Solution combined(Solution estimated, Solution proved) {
 
 }  // namespace
 
+bool has_many_dimensions(const Model& model) { return !model.is_finite() && model.x_slots().size() >= 5; }
+
 Solution solve(const Model& model, const Problem& problem, const SolveOptions& options, const Budget& budget) {
   if (!(options.tolerance > 0)) throw InputError("the tolerance must be positive, not {:g}", options.tolerance);
+  const PulseScope scope(budget);
   const double started = budget.seconds();
   Solution result = Proving(model, problem, options, budget).run();
   const bool is_final = result.converged || (result.status == Status::certified &&
@@ -189,8 +190,12 @@ PolicyPtr found_policy(const Solution& solution, const Problem& problem) {
   const Model& model = last.stencil.model();
   PolicyTable table = minimiser_table(last.stencil, last.solution,
                                       [&](StateIndex state) { return solution.distortion[state] <= unsettled; });
-  if (!problem.threshold)
-    return std::make_shared<TablePolicy>(model, std::move(table), std::make_shared<Rule>(model, "maxweight"));
+  if (!problem.threshold) {
+    const auto maxweight = std::make_shared<Rule>(model, "maxweight");
+    table.looks_inward = !last.stencil.is_whole() &&
+                         grade_by_simulation(model, *maxweight, {.steps = 200'000}, {.max_seconds = 2}).diverges;
+    return std::make_shared<TablePolicy>(model, std::move(table), maxweight);
+  }
   const auto inner = std::make_shared<TablePolicy>(model, std::move(table), problem.threshold->fallback());
   return std::make_shared<ThresholdedPolicy>(inner, *problem.threshold);
 }

@@ -124,7 +124,7 @@ struct ResidualKernel {
     const B at(stencil, run, h, k);
     typename B::Values sum = at.value(pattern.common);
     if (control.fixed.empty() && pattern.groups.size() == 1 && weights == nullptr) {
-      typename B::Values best = B::all(std::numeric_limits<double>::infinity());
+      typename B::Values best = B::all(infinity);
       for (const Pattern::Row& row : pattern.rows) best = least<B>(best, at.value(row));
       return B::store(B::each([&](int v) HWY_ATTR { return sum[v] + best[v]; }), r + run.first + k);
     }
@@ -173,7 +173,7 @@ struct ResidualKernel {
 
   template <class B>
   HWY_INLINE typename B::Values least_of(const Pattern::Group& group) const {
-    typename B::Values best = B::all(std::numeric_limits<double>::infinity());
+    typename B::Values best = B::all(infinity);
     for (const int row : group.rows) best = least<B>(best, B::load(&rows[row * B::width]));
     return best;
   }

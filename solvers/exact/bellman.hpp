@@ -1,15 +1,13 @@
 #pragma once
 
-#include <limits>
-
 #include "solvers/exact/control.hpp"
 
 namespace foster {
 
 /// The least and the greatest residual. For any h, the optimal cost of the truncated model lies between them.
 struct Bracket {
-  double lower = std::numeric_limits<double>::infinity();
-  double upper = -std::numeric_limits<double>::infinity();
+  double lower = infinity;
+  double upper = -infinity;
   double width() const { return upper - lower; }
 };
 

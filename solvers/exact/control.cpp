@@ -10,6 +10,7 @@ namespace {
 
 template <class Share>
 RowTable policy_weights(const Stencil& stencil, Policy& policy, Share share_of) {
+  policy.anticipate(stencil.space());
   RowTable weights(stencil.row_table_size());
   Vector probabilities;
   stencil.for_each_state([&](const Run& run, StateIndex k, const Point& state) {
@@ -29,6 +30,7 @@ void action_probabilities(const Patterns& patterns, Policy& policy, std::span<co
   out.resize(patterns.observations().size() * actions);
   thread_local Point situation;
   for (std::size_t o = 0; o < patterns.observations().size(); ++o) {
+    pulse();
     situation.assign(state.begin(), state.end());
     situation.insert(situation.end(), patterns.observations()[o].begin(), patterns.observations()[o].end());
     try {
@@ -42,9 +44,7 @@ void action_probabilities(const Patterns& patterns, Policy& policy, std::span<co
 void greedy_probabilities(const Run& run, StateIndex k, const RowTable& values, int actions, Vector& out) {
   const std::vector<int>& row_of = run.pattern->row_of;
   out.assign(row_of.size(), 0);
-  const auto value = [&](int row) {
-    return row == Pattern::not_allowed ? std::numeric_limits<double>::infinity() : values[run.entry(row, k)];
-  };
+  const auto value = [&](int row) { return row == Pattern::not_allowed ? infinity : values[run.entry(row, k)]; };
   for (auto first = row_of.begin(); first != row_of.end(); first += actions) {
     out[std::ranges::min_element(first, first + actions, {}, value) - row_of.begin()] = 1;
   }

@@ -59,6 +59,7 @@ void give_status(Ladder& ladder, const Model& model, const SolveOptions& options
 }  // namespace
 
 Solution estimate(const Model& model, const Problem& problem, const SolveOptions& options, const Budget& budget) {
+  const PulseScope scope(budget);
   std::optional<Ladder> ladder;
   try {
     Box box = options.box.empty() ? first_box(model) : box_with_sides(model, options.box);

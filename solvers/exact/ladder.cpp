@@ -12,7 +12,6 @@
 namespace foster {
 namespace {
 
-constexpr double infinity = std::numeric_limits<double>::infinity();
 /// Enough to tell how much each wall matters.
 constexpr double rough_law = 0.2;
 /// The relaxation time is that of the largest box tried whose elimination takes at most this many multiply-adds.
@@ -65,7 +64,7 @@ Box Ladder::warm_up() {
 void Ladder::add(const std::shared_ptr<Truncation>& now) {
   const bool whole = now->stencil.is_whole();
   if (!whole) now->find_law(rough_law);
-  walls = whole ? std::vector<Wall>() : measure_walls(*now);
+  walls = whole ? std::vector<Wall>() : measure_walls(*now, problem_.policy.get());
   const std::shared_ptr<Truncation> previous = std::exchange(result.truncation, now);
   result.attempts.push_back({now->space().box(), now->stencil.size(), now->solution.gain});
   if (options_.relaxation && (small_.empty() || now->stencil.size() < relaxation_states)) small_.push_back(now);

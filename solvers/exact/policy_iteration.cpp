@@ -9,7 +9,6 @@
 namespace foster {
 namespace {
 
-constexpr double infinity = std::numeric_limits<double>::infinity();
 constexpr int fewest_sweeps = 6;
 constexpr int most_sweeps = 48;
 constexpr StateIndex tiny_size = 100;

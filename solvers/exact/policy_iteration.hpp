@@ -21,7 +21,7 @@ struct Alternative {
 struct IterationOptions {
   double tolerance = 1e-9;  // on the bracket's width, over max(1, |gain|)
   std::span<const Alternative> alternatives;
-  double low_enough = -std::numeric_limits<double>::infinity();  // it also stops once no residual is above this
+  double low_enough = -infinity;  // it also stops once no residual is above this
   int max_iterations = 300;
 };
 
@@ -29,7 +29,7 @@ struct [[nodiscard]] FiniteSolution {
   Vector h;         // relative values, 0 at the start state
   double gain = 0;  // the average cost from the start state
   /// Bounds the gain's error, and every state's residual less its gain.
-  double error = std::numeric_limits<double>::infinity();
+  double error = infinity;
   bool converged = false;  // whether the tolerance was met; rounding may prevent it
   Vector gains;            // from each state, where they may differ; otherwise empty
   RowTable preference;     // where the gains differ: the rank of each row

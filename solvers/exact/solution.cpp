@@ -12,7 +12,7 @@ std::string_view to_string(Status status) {
 
 double Solution::Figure::relative_error() const {
   const double ratio = value ? error / std::max(1.0, std::abs(*value)) : std::nan("");
-  return std::isnan(ratio) ? std::numeric_limits<double>::infinity() : ratio;
+  return std::isnan(ratio) ? infinity : ratio;
 }
 
 Solution::Figure Solution::Figure::between(double lower, double upper) {

@@ -10,7 +10,10 @@ namespace {
 std::vector<std::string> column_names(const Model& model, int slots, std::initializer_list<std::string> others) {
   std::vector<std::string> names;
   names.reserve(slots + others.size());
-  for (int slot = 0; slot < slots; ++slot) names.push_back(model.variable(slot).name);
+  for (int slot = 0; slot < slots; ++slot) {
+    const std::string& name = model.variable(slot).name;
+    names.push_back(std::ranges::count(others, name) == 0 ? name : "variable " + name);
+  }
   names.insert(names.end(), others);
   return names;
 }

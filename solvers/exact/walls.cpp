@@ -74,7 +74,8 @@ double slope_at_wall(const Truncation& truncation, Point state, double value, in
 }
 
 /// The mean change of a variable at the k-th state of a run, were that state moved very far out along it.
-double far_push(const Truncation& truncation, const Run& run, StateIndex k, Point state, const Wall& wall) {
+double far_push(const Truncation& truncation, const RowTable& weights, const Run& run, StateIndex k, Point state,
+                const Wall& wall) {
   const Pattern& pattern = *run.pattern;
   const Range& range = truncation.stencil.model().state[wall.variable].range;
   state[wall.variable] = range.clip(wall.upper ? 1'000'000'000 : -1'000'000'000);
@@ -90,17 +91,48 @@ double far_push(const Truncation& truncation, const Run& run, StateIndex k, Poin
   };
   double least = Bracket().lower;
   for (int row = 0; row < int(pattern.rows.size()); ++row) {
-    if (!truncation.control.is_fixed() || truncation.solution.weights[run.entry(row, k)] > 0)
+    if (!truncation.control.is_fixed() || weights[run.entry(row, k)] > 0)
       least = std::min(least, push(pattern.rows[row]));
   }
   return push(pattern.common) + least;
+}
+
+/// The same over all the states on a wall, by their stationary law. Those that jump across it may push outward in a
+/// stable chain, if the others push back. A policy is asked what it does twice as far out. That law tells nothing if
+/// the rates change further out, so then it is infinite.
+double mean_far_push(const Truncation& truncation, const Wall& wall, Policy* policy) {
+  RowTable weights = policy == nullptr ? truncation.solution.weights : RowTable(truncation.stencil.row_table_size());
+  Vector choice;
+  const Range& side = truncation.space().box()[wall.variable];
+  double sum = 0;
+  truncation.stencil.for_each_state([&](const Run& run, StateIndex k, const Point& state) {
+    if (state[wall.variable] != (wall.upper ? side.max : side.min) || truncation.law[run.first + k] == 0) return;
+    Point far = state;
+    if (policy != nullptr) try {
+        far[wall.variable] += (wall.upper ? 1 : -1) * side.size();
+        action_probabilities(*truncation.patterns, *policy, far, choice);
+        add_row_weights(truncation.stencil, run, k, choice, 1, weights);
+      } catch (const InputError&) {
+        sum = infinity;  // that state may not be reachable
+      }
+    sum += truncation.law[run.first + k] * far_push(truncation, weights, run, k, state, wall);
+    far[wall.variable] += wall.upper ? 1'000'000'007 : -1'000'000'007;
+    const auto changes = [&](const Pattern::Row& row) {
+      return std::ranges::any_of(row.terms, [&](const Pattern::Term& term) {
+        return term.weight.varying >= 0 &&
+               run.pattern->varying[term.weight.varying].at(far) != run.pattern->varying[term.weight.varying].at(state);
+      });
+    };
+    if (changes(run.pattern->common) || std::ranges::any_of(run.pattern->rows, changes)) sum = infinity;
+  });
+  return sum;
 }
 
 }  // namespace
 
 bool is_long(const Variable& variable) { return !variable.range.is_bounded() || variable.range.size() > short_range; }
 
-std::vector<Wall> measure_walls(const Truncation& truncation) {
+std::vector<Wall> measure_walls(const Truncation& truncation, Policy* policy) {
   const Stencil& stencil = truncation.stencil;
   const Model& model = stencil.model();
   const Box& box = stencil.space().box();
@@ -127,7 +159,8 @@ std::vector<Wall> measure_walls(const Truncation& truncation) {
       for (std::size_t w = 0; w < walls.size(); ++w) {
         if (clipped[w] == 0) continue;
         const bool is_open = !model.state[walls[w].variable].range.is_bounded();
-        turns_back[w] = turns_back[w] || !is_open || !(far_push(truncation, run, k, state, walls[w]) >= 0);
+        turns_back[w] = turns_back[w] || !is_open ||
+                        !(far_push(truncation, truncation.solution.weights, run, k, state, walls[w]) >= 0);
         walls[w].crowded |= walls[w].decay == 0 && truncation.law[run.first + k] > 0;
         walls[w].deceives |= walls[w].decay > 0 && truncation.law[run.first + k] > 0;
         const double slope = slope_at_wall(truncation, state, truncation.solution.h[run.first + k], walls[w].variable);
@@ -135,7 +168,8 @@ std::vector<Wall> measure_walls(const Truncation& truncation) {
       }
     }
   }
-  for (std::size_t w = 0; w < walls.size(); ++w) walls[w].deceives &= !turns_back[w];
+  for (std::size_t w = 0; w < walls.size(); ++w)
+    walls[w].deceives = walls[w].deceives && !turns_back[w] && !(mean_far_push(truncation, walls[w], policy) < 0);
   return walls;
 }
 

@@ -19,9 +19,10 @@ struct Wall {
   bool deceives = false;  // the law falls toward it, yet far beyond it every state is pushed on outward
 };
 
-/// The walls of a truncation whose law is known. To first order, clipping changes the cost by the stationary rate at
-/// which distance is clipped away, times the slope of the relative values along that variable.
-std::vector<Wall> measure_walls(const Truncation& truncation);
+/// The walls of a truncation whose law is known, under its policy if it has one. To first order, clipping changes the
+/// cost by the stationary rate at which distance is clipped away, times the slope of the relative values along that
+/// variable.
+std::vector<Wall> measure_walls(const Truncation& truncation, Policy* policy);
 
 /// Every side of a box, with an infinite error.
 std::vector<Wall> all_walls(const Model& model);

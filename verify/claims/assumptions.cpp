@@ -16,7 +16,7 @@ constexpr std::array<Int, 6> distances{0, 1, 2, 16, Survey::reach / 16, Survey::
 
 /// The extremes over the actions in one state.
 struct Local {
-  double least_cost = std::numeric_limits<double>::infinity();
+  double least_cost = infinity;
   double increment = 0;
   double move = 0;
 };

@@ -13,12 +13,12 @@ extern const Claim npg_drift, npg_value_growth, npg_regret, stop_bounded, stop_m
     npg_weighted_error, npg_approximation, npg_linear_step;
 extern const Claim stop_assumptions, stop_gradient, stop_minimum_zero, stop_rate_stability, stop_same_optimum;
 extern const Claim stop_ppo_diverges, stop_transforms, stop_needs_shaping, stop_annealing, stop_stability_only,
-    stop_training_wheels;
+    stop_training_wheels, stop_revisits, stop_traffic;
+extern const Claim auto_near_optimal, auto_cheap_learning, published_optimum;
 
 Budget Trial::solver_budget() const {
   budget.check_time();
-  const double left = std::ceil(10 * (budget.max_seconds - budget.seconds())) / 10;  // messages quote it
-  return {std::min(settings.seconds, left), budget.max_bytes, budget.on_progress};
+  return budget.at_most(settings.seconds);
 }
 
 std::span<const Claim* const> all_claims() {
@@ -31,7 +31,9 @@ std::span<const Claim* const> all_claims() {
                                      &stop_ppo_diverges,   &stop_transforms,     &stop_needs_shaping,
                                      &stop_annealing,      &stop_stability_only, &stop_training_wheels,
                                      &stop_assumptions,    &stop_gradient,       &stop_minimum_zero,
-                                     &stop_rate_stability, &stop_same_optimum};
+                                     &stop_rate_stability, &stop_same_optimum,   &stop_revisits,
+                                     &stop_traffic,        &auto_near_optimal,   &auto_cheap_learning,
+                                     &published_optimum};
   return claims;
 }
 

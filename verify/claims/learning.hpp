@@ -2,9 +2,7 @@
 
 #include <map>
 
-#include "lib/base/estimate.hpp"
-#include "solvers/learn/ppo_options.hpp"
-#include "verify/claims/claim.hpp"
+#include "verify/claims/kept.hpp"
 
 namespace foster {
 
@@ -19,18 +17,10 @@ struct Arm {
   static Arm ppo() { return {"plain PPO", false}; }
   Arm with(std::string new_label, const std::map<std::string, std::string>& more) const;
   /// With the settings of the authors' public code, which goes with a later version of the paper.
-  Arm as_in_later_code(const Model& model) const;
-  PpoOptions options() const;
+  Arm as_in_later_code(std::size_t queues) const;
+  /// For the k-th seed of a trial.
+  PpoOptions options(const ClaimSettings& trial, std::size_t k) const;
 };
-
-/// What one seed's run paid.
-struct LearningRun {
-  std::vector<double> costs;  // the mean true cost in each of some equal parts of the run, a multiple of five
-  Estimate growth;
-
-  double last_fifth() const;
-};
-using LearningRuns = std::vector<LearningRun>;
 
 /// One run for each of the first `seeds` seeds of the trial. Each is kept in the trial's store, where other claims find
 /// it.
@@ -51,10 +41,5 @@ struct Yardstick {
 };
 /// Throws AssumptionFails unless the model is one that STOP is meant for, and can be stabilised.
 Yardstick find_yardstick(const Trial& trial);
-
-/// "35.2; 41.0; 38.8"
-std::string last_fifths(const LearningRuns& runs);
-/// The geometric mean over seeds, in its 95% interval.
-Series learning_curve(const std::string& label, const LearningRuns& runs, std::int64_t steps);
 
 }  // namespace foster

@@ -36,10 +36,6 @@ MeasuredCost measure_cost(const Trial& trial, const std::string& policy, const S
   return summarise(trial.model, solve_policy(trial, policy, options));
 }
 
-Series level(std::string label, double y, double from, double to) {
-  return {std::move(label), {from, to}, {y, y}, {}, {}, Series::Style::dashed};
-}
-
 Series cost_over_time(std::string label, const std::vector<double>& profile, std::int64_t steps) {
   Series series{std::move(label), {}, profile};
   for (std::size_t k = 0; k < profile.size(); ++k)

@@ -39,9 +39,6 @@ Series curve(std::string label, Series::Style style, const Items& items, X x, Y 
   return series;
 }
 
-/// A dashed horizontal line.
-Series level(std::string label, double y, double from, double to);
-
 /// The mean cost in each equal part of a run, against the middle of that part in thousands of steps.
 Series cost_over_time(std::string label, const std::vector<double>& profile, std::int64_t steps);
 

@@ -2,15 +2,18 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstdlib>
-
 #include "lib/model/document.hpp"
+#include "lib/number/rational.hpp"
 #include "verify/quoting.hpp"
 
 namespace foster {
 namespace {
 
-double number(const Entry& entry) { return std::strtod(entry.as(Entry::Kind::number).text.c_str(), nullptr); }
+double number(const Entry& entry) {
+  const std::optional<Rational> value = Rational::parse(entry.as(Entry::Kind::number).text);
+  if (!value) entry.place.fail("{} is out of range", entry.text);
+  return value->to_double();
+}
 
 double positive(const Entry& entry) {
   if (number(entry) <= 0) entry.place.fail("{} must be positive, not {}", entry.key, entry.text);
@@ -24,14 +27,15 @@ std::int64_t whole(const Entry& entry, std::int64_t least, std::int64_t most) {
   return std::int64_t(value);
 }
 
+std::string one_of(const Entry& entry, const std::vector<std::string>& known, std::string_view noun) {
+  const std::string& name = entry.as(Entry::Kind::string).text;
+  if (std::ranges::count(known, name) == 0) entry.place.fail("unknown {} '{}'{}", noun, name, suggest(name, known));
+  return name;
+}
+
 std::vector<std::string> learner_names(const Entry& entry) {
-  const std::vector<std::string> known = ClaimSettings().learners;
   std::vector<std::string> names;
-  for (const Entry& name : strings_of(entry)) {
-    if (std::ranges::count(known, name.text) == 0)
-      name.place.fail("unknown learner '{}'{}", name.text, suggest(name.text, known));
-    names.push_back(name.text);
-  }
+  for (const Entry& name : strings_of(entry)) names.push_back(one_of(name, ClaimSettings().learners, "learner"));
   return names;
 }
 
@@ -49,6 +53,13 @@ void ClaimSettings::set(const Entry& entry) {
   if (name == "seed") seed = whole(entry, 0, huge);
   if (name == "seeds") seeds = int(whole(entry, 1, 1000));
   if (name == "learners") learners = learner_names(entry);
+  if (name == "demand") demand = one_of(entry, {"light", "medium", "heavy"}, "demand");
+  if (name == "variants") variants = one_of(entry, {"table", "appendices", "all"}, "variants");
+  if (name == "grid") grid = entry.as(Entry::Kind::boolean).text == "true";
+  if (name == "within") within = positive(entry);
+  if (name == "published") published = entry.as(Entry::Kind::number).text;
+  if (published.find_first_of("eE") != std::string::npos)
+    entry.place.fail("write the published figure without an exponent");
   given[name] = toml_text(entry);
 }
 

@@ -10,7 +10,7 @@ namespace foster {
 
 struct Entry;
 
-/// How hard to look. No setting changes a decision rule.
+/// Where and how hard to look.
 struct ClaimSettings {
   double seconds = 10;                 // for each call of an exact solver
   std::optional<std::int64_t> radius;  // how far rays go; by default this depends on the dimension
@@ -21,6 +21,12 @@ struct ClaimSettings {
   std::uint64_t seed = 1;              // the first
   int seeds = 3;
   std::vector<std::string> learners{"STOP-Q", "STOP-L"};
+  std::string demand = "medium";  // at the junction
+  double within = 0.02;           // how far above the optimum a learner is claimed to end, relatively
+
+  std::string variants = "all";  // of PPO: those of the paper's "table", of its "appendices", or "all"
+  bool grid = true;              // whether to draw every schedule, and not only those that decide
+  std::string published;         // a decimal, with the digits that were printed
 
   std::map<std::string, std::string> given;  // what set() was told, as TOML
 

@@ -1,0 +1,90 @@
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "solvers/learn/npg.hpp"
+#include "verify/claims/auto/claims.hpp"
+#include "verify/parallel.hpp"
+
+namespace foster {
+namespace {
+
+constexpr int npg_iterations = 100;
+
+/// The cost paid by NPG with the linear critic, under soft thresholding onto a policy that it is given.
+LearningRuns run_sampled_npg(const Trial& trial) {
+  const ClaimSettings& settings = trial.settings;
+  LearningRuns runs(settings.seeds);
+  for_each_in_parallel(runs.size(), [&](std::size_t k) {
+    const NpgOptions options{.iterations = npg_iterations,
+                             .initial = {"uniform", settings.threshold, settings.fallback},
+                             .critic = CriticKind::linear,
+                             .samples = settings.steps,
+                             .seed = settings.seed + k};
+    const std::string named =
+        fmt::format("--method npg --threshold {} --fallback {} --steps {} --seed {}", settings.threshold,
+                    identity_of_policy(settings.fallback), options.samples, options.seed);
+    runs[k] = kept_run(trial, run_description(trial.model, named), [&] {
+      const NpgResult result = learn_npg(trial.model, options, trial.budget);
+      if (std::ssize(result.paid) < npg_iterations) throw OutOfBudget(trial.budget.why_expired());
+      LearningRun run{std::vector<double>(curve_points)};
+      for (int t = 0; t < npg_iterations; ++t)
+        run.costs[t * curve_points / npg_iterations] += result.paid[t] * curve_points / npg_iterations;
+      return run;
+    });
+  });
+  return runs;
+}
+
+std::string mean_costs(const LearningRuns& runs) {
+  std::vector<double> costs;
+  for (const LearningRun& run : runs) costs.push_back(run.mean());
+  return fmt::format("{:.3g}", fmt::join(costs, "; "));
+}
+
+}  // namespace
+
+extern const Claim auto_cheap_learning{
+    "auto.cheap-learning",
+    "While it learns, auto pays less than half of what STOP-Q pays.",
+    "The ratio of the mean costs over the whole run is paired by seed. Supported if the 95% interval of its logarithm "
+    "lies below that of 1/2, and refuted if above. Either needs five seeds of 4 million steps.",
+    {"seconds", "steps", "seed", "seeds", "threshold", "fallback"},
+    [](const Trial& trial) { return decide(measure_learning_cost(trial)); },
+    true};
+
+LearningCostEvidence measure_learning_cost(const Trial& trial) {
+  return {find_yardstick(trial),  run_auto(trial),      run_arm(trial, Arm::stop_q(), trial.settings.seeds),
+          run_sampled_npg(trial), trial.settings.steps, trial.settings.seed};
+}
+
+Finding decide(const LearningCostEvidence& evidence) {
+  const Estimate ratio = paired_ratio(evidence.own, evidence.stop, &LearningRun::mean);
+  Finding finding{
+      .summary = fmt::format("Over the whole run, auto pays {} times as much as STOP-Q.", ratio_text(ratio)),
+      .scope = seeds_and_steps(evidence.first_seed, evidence.own.size(), evidence.steps) +
+               " NPG has the linear critic, and falls back on a policy that knows the model."};
+  std::vector<std::string> ends;
+  Plot plot{"The cost while learning: geometric means over the seeds, with 95% intervals.", "thousands of steps",
+            "cost", false, true};
+  for (const auto& [name, runs] : {std::pair("auto", evidence.own), {"STOP-Q", evidence.stop}, {"NPG", evidence.npg}}) {
+    finding.figures.push_back({fmt::format("{}, mean over the run", name), mean_costs(runs)});
+    finding.figures.push_back({fmt::format("{}, last fifth", name), last_fifths(runs)});
+    double last = 0;
+    for (const LearningRun& run : runs) last += run.last_fifth() / double(runs.size());
+    ends.push_back(fmt::format("{} {:.3g}", name, last));
+    plot.series.push_back(learning_curve(name, runs, evidence.steps));
+  }
+  finding.summary += fmt::format(" Mean costs in the last fifth: {}; {}: {:.3g}.", fmt::join(ends, ", "),
+                                 evidence.yardstick.name, evidence.yardstick.cost);
+  evidence.yardstick.add_levels(plot, evidence.steps);
+  finding.plots.push_back(std::move(plot));
+  if (!is_full_scope(evidence.steps, evidence.own.size())) {
+    finding.summary = "Too few seeds or steps for a verdict. " + finding.summary;
+  } else if (*ratio.upper < 0.5 || *ratio.lower > 0.5) {
+    finding.verdict = *ratio.upper < 0.5 ? Verdict::supported : Verdict::refuted;
+  }
+  return finding;
+}
+
+}  // namespace foster

@@ -1,0 +1,102 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "lib/base/format.hpp"
+#include "lib/lookahead/lookahead_policy.hpp"
+#include "verify/claims/assumptions.hpp"
+#include "verify/claims/auto/claims.hpp"
+#include "verify/claims/measured.hpp"
+#include "verify/parallel.hpp"
+
+namespace foster {
+namespace {
+
+/// The median over the seeds of their lower bounds (side -1), values (0) or upper bounds (1).
+double median_cost(const std::vector<Grade>& grades, int side) {
+  std::vector<double> costs;
+  for (const auto& [cost, exact, error, growth, diverges] : grades) {
+    costs.push_back(!cost.value          ? infinity
+                    : exact || side == 0 ? *cost.value + side * error
+                                         : (side < 0 ? cost.lower : cost.upper).value_or(side * infinity));
+  }
+  std::ranges::sort(costs);
+  return (costs[(costs.size() - 1) / 2] + costs[costs.size() / 2]) / 2;
+}
+
+std::string grade_text(const Grade& grade) {
+  if (!grade.cost.value) return "diverges";
+  if (grade.exact) return format_known(*grade.cost.value, grade.error);
+  return "simulated, " + (grade.cost.lower ? format_bounds(*grade.cost.lower, *grade.cost.upper) : "with no interval");
+}
+
+}  // namespace
+
+extern const Claim auto_near_optimal{
+    "auto.near-optimal",
+    "With no model, no resets and one set of defaults, auto ends with a policy that is close to optimal.",
+    "Each seed's last policy is graded by Poisson's equation, or by simulation where no box fits. Supported if none "
+    "diverges, and the median cost, with its error or 95% interval, is at most the share `within` (2% unless stated) "
+    "above the optimum. Refuted if one diverges, or the median is surely further above. Either needs five seeds of 4 "
+    "million steps.",
+    {"seconds", "steps", "seed", "seeds", "within"},
+    [](const Trial& trial) { return decide(measure_near_optimal(trial)); },
+    true};
+
+NearOptimalEvidence measure_near_optimal(const Trial& trial) {
+  const ClaimSettings& settings = trial.settings;
+  require_decisions(trial.model);
+  const MeasuredCost optimum = measure_cost(trial, "optimal", {.tolerance = 3e-4});
+  if (optimum.status == Status::unstable) throw AssumptionFails("the model cannot be stabilised");
+  if (!optimum.is_finite()) throw OutOfBudget(fmt::format("the optimum is not known ({})", optimum.note));
+  NearOptimalEvidence evidence{{optimum.cost.value, optimum.lower(), optimum.upper()},
+                               settings.within,
+                               run_auto(trial),
+                               std::vector<Grade>(settings.seeds),
+                               settings.steps,
+                               settings.seed};
+  for_each_in_parallel(settings.seeds, [&](std::size_t k) {
+    const auto policy =
+        std::make_shared<LookaheadPolicy>(trial.model, nlohmann::json::parse(evidence.runs[k].checkpoints[0]));
+    GradeOptions options{settings.seed + k, 1e-3};
+    if (has_many_dimensions(trial.model)) options.steps = 8 * settings.steps;
+    evidence.grades[k] = kept_grade(trial, policy, options);
+  });
+  return evidence;
+}
+
+Finding decide(const NearOptimalEvidence& evidence) {
+  const std::vector<Grade>& grades = evidence.grades;
+  const double optimum = *evidence.optimum.value;
+  const double margin = evidence.within * std::abs(optimum);
+  const auto diverged = std::ranges::count_if(grades, &Grade::diverges);
+  const auto percent = [&](double cost) { return std::max(0.0, 100 * (cost - optimum) / std::abs(optimum)); };
+  Finding finding{
+      .summary = fmt::format("The median policy costs {:.5g}, at most {:.2f}% above the optimum of {:.5g}{}.",
+                             median_cost(grades, 0), percent(median_cost(grades, 1)), optimum,
+                             diverged > 0 ? fmt::format(", and {} diverged", diverged) : ""),
+      .scope = seeds_and_steps(evidence.first_seed, grades.size(), evidence.steps) +
+               " A cost from Poisson's equation assumes that the policy behaves beyond the box.",
+      .figures = {{"optimum", format_bounds(*evidence.optimum.lower, *evidence.optimum.upper)},
+                  {"claimed", fmt::format("at most {:.5g}, {:.3g}% more", optimum + margin, 100 * evidence.within)}},
+      .plots = {{"The cost while learning: the geometric mean over the seeds, with its 95% interval.",
+                 "thousands of steps",
+                 "cost",
+                 false,
+                 true,
+                 {learning_curve("auto", evidence.runs, evidence.steps),
+                  level("optimum", optimum, 0, double(evidence.steps) / 1000)}}}};
+  for (std::size_t k = 0; k < grades.size(); ++k)
+    finding.figures.push_back({fmt::format("seed {}", evidence.first_seed + k), grade_text(grades[k])});
+  if (!is_full_scope(evidence.steps, grades.size())) {
+    finding.summary = "Too few seeds or steps for a verdict. " + finding.summary;
+  } else if (diverged > 0 || median_cost(grades, -1) > *evidence.optimum.upper + margin) {
+    finding.verdict = Verdict::refuted;
+  } else if (median_cost(grades, 1) <= *evidence.optimum.lower + margin) {
+    finding.verdict = Verdict::supported;
+  }
+  return finding;
+}
+
+}  // namespace foster

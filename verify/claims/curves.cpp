@@ -1,0 +1,67 @@
+#include "verify/claims/curves.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+#include <numeric>
+
+#include "lib/base/format.hpp"
+#include "lib/sim/batch_means.hpp"
+#include "verify/claims/measured.hpp"
+
+namespace foster {
+namespace {
+
+Estimate geometric_mean(std::vector<double> samples) {
+  for (double& sample : samples) sample = std::log(sample);
+  Estimate mean = mean_interval(samples);
+  for (std::optional<double>* number : {&mean.value, &mean.lower, &mean.upper}) {
+    if (*number) *number = std::exp(**number);
+  }
+  return mean;
+}
+
+}  // namespace
+
+double LearningRun::last_fifth() const {
+  const std::ptrdiff_t count = std::ssize(costs) / 5;
+  return std::accumulate(costs.end() - count, costs.end(), 0.0) / double(count);
+}
+
+double LearningRun::mean() const { return std::reduce(costs.begin(), costs.end()) / double(costs.size()); }
+
+std::string seeds_and_steps(std::uint64_t first_seed, std::size_t seeds, std::int64_t steps) {
+  return fmt::format("Seeds {} to {}, {} steps each.", first_seed, first_seed + seeds - 1, format_count(steps));
+}
+
+Estimate paired_ratio(const LearningRuns& own, const LearningRuns& other, double (LearningRun::*cost)() const) {
+  std::vector<double> ratios;
+  for (std::size_t k = 0; k < own.size(); ++k) ratios.push_back((own[k].*cost)() / (other[k].*cost)());
+  return geometric_mean(ratios);
+}
+
+std::string ratio_text(const Estimate& ratio) {
+  return fmt::format("{:.3g}{}", *ratio.value,
+                     ratio.lower ? fmt::format(" ({:.3g} to {:.3g})", *ratio.lower, *ratio.upper) : "");
+}
+
+std::string last_fifths(const LearningRuns& runs) {
+  std::vector<std::string> costs;
+  for (const LearningRun& run : runs) costs.push_back(format_known(run.last_fifth(), std::abs(run.last_fifth()) / 100));
+  return fmt::format("{}", fmt::join(costs, "; "));
+}
+
+Series learning_curve(const std::string& label, const LearningRuns& runs, std::int64_t steps) {
+  Series series = cost_over_time(label, runs.front().costs, steps);
+  for (std::size_t k = 0; runs.size() > 1 && k < series.y.size(); ++k) {
+    std::vector<double> costs;
+    for (const LearningRun& run : runs) costs.push_back(run.costs[k]);
+    const Estimate mean = geometric_mean(costs);
+    series.y[k] = *mean.value;
+    series.lower.push_back(*mean.lower);
+    series.upper.push_back(*mean.upper);
+  }
+  return series;
+}
+
+}  // namespace foster

@@ -1,0 +1,159 @@
+#include "verify/claims/npg/drift.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "lib/base/format.hpp"
+#include "solvers/certify/box_drift.hpp"
+#include "solvers/choice.hpp"
+#include "verify/claims/assumptions.hpp"
+
+namespace foster {
+namespace {
+
+using DriftStatus = DriftResult::Status;
+
+double bound_at(const DriftResult& drift, double norm) { return *drift.constant - *drift.epsilon * norm; }
+
+/// Four digits, rounded up, so that a printed bound is still a bound. Noise in the last bits does not round it up.
+double rounded_up(double value) {
+  if (value == 0) return 0;
+  const double unit = std::pow(10, std::floor(std::log10(std::abs(value))) - 3);
+  return std::ceil(value / unit - 1e-6) * unit;
+}
+
+std::string epsilon_text(const DriftResult& drift) { return fmt::format("{:.4g}", -rounded_up(-*drift.epsilon)); }
+std::string constant_text(const DriftResult& drift) { return fmt::format("{:.4g}", rounded_up(*drift.constant)); }
+std::string bound_text(const DriftResult& drift) {
+  return fmt::format("-{} |x|_1 + {}", epsilon_text(drift), constant_text(drift));
+}
+
+Plot drift_plot(const DriftEvidence& evidence) {
+  constexpr std::size_t most_points = 400;
+  Plot plot{"The drift of |x|^2 under MaxWeight, at the worst state of each norm.", "|x|_1", "drift"};
+  Series worst{"worst state"};
+  // Far out, a bound that holds and the drift would be drawn as one line.
+  std::size_t shown = evidence.worst.size();
+  if (const DriftResult& drift = evidence.drift; drift.status == DriftStatus::certified)
+    shown = std::size_t(std::min(double(shown), 40 + 2 * std::abs(*drift.constant) / *drift.epsilon));
+  for (std::size_t n = 0; n < shown; n += 1 + shown / most_points) {
+    worst.x.push_back(double(n));
+    worst.y.push_back(evidence.worst[n]);
+  }
+  if (!worst.x.empty()) plot.series.push_back(worst);
+  if (const DriftResult& drift = evidence.drift; has_constants(drift)) {
+    const double end = worst.x.empty() ? 1 + 2 * std::abs(*drift.constant) / *drift.epsilon : worst.x.back();
+    plot.series.push_back(
+        {"c - epsilon |x|_1", {0, end}, {bound_at(drift, 0), bound_at(drift, end)}, {}, {}, Series::Style::dashed});
+  }
+  return plot;
+}
+
+void judge_constants(const DriftEvidence& evidence, Finding& finding) {
+  const DriftResult& drift = evidence.drift;
+  finding.figures = {{"epsilon", epsilon_text(drift)}, {"c", constant_text(drift)}};
+  double slack = infinity;
+  for (std::size_t n = 0; n < evidence.worst.size(); ++n)
+    slack = std::min(slack, bound_at(drift, double(n)) - evidence.worst[n]);
+  const double rounding = 1e-9 * (1 + std::pow(double(evidence.worst.size()), 2));
+  if (std::isfinite(slack)) finding.figures.push_back({"least slack (bound minus drift)", format_known(slack, 1e-3)});
+  if (slack < -rounding) {
+    finding.summary = "The constants that were found fail at a state of the box, so they cannot be trusted.";
+    return;
+  }
+  const bool certified = drift.status == DriftStatus::certified;
+  finding.verdict = certified ? Verdict::proved : Verdict::supported;
+  finding.summary = fmt::format("MaxWeight's drift is at most {} in every state {}.", bound_text(drift),
+                                certified ? "it reaches" : "checked");
+  if (const DriftResult& any = evidence.of_any_policy; has_constants(any)) {
+    finding.figures.push_back({"beyond the claim: under any policy", drift_text(any)});
+  }
+}
+
+void judge_failure(const DriftEvidence& evidence, Finding& finding) {
+  const MeasuredCost& optimum = evidence.optimum;
+  const bool stabilisable = optimum.cost.upper.has_value() && evidence.finite_cost_means_stable;
+  finding.figures = {{"optimal cost", optimum.text()}};
+  if (evidence.drift.witness) finding.figures.push_back({"witness", evidence.witness});
+  if (optimum.status == Status::unstable) {
+    finding.summary = "The claim does not apply: the model cannot be stabilised.";
+  } else if (!evidence.drift.witness) {
+    finding.summary = fmt::format("No constants were found: {}.", evidence.drift.note);
+  } else if (!stabilisable) {
+    finding.summary = "MaxWeight's drift does not fall, but the model is not proved to be stabilisable.";
+  } else if (evidence.drift.status == DriftStatus::refuted) {
+    finding.verdict = Verdict::refuted;
+    finding.summary =
+        fmt::format("MaxWeight's drift does not fall along a ray, yet the optimum is {}.", optimum.text());
+  } else {
+    finding.summary = fmt::format(
+        "MaxWeight's drift does not fall within the box, yet the optimum is {}; nothing is proved beyond the box.",
+        optimum.text());
+  }
+}
+
+}  // namespace
+
+bool has_constants(const DriftResult& drift) {
+  return (drift.status == DriftStatus::certified || drift.status == DriftStatus::estimated) && drift.epsilon > 0.0;
+}
+
+std::string drift_text(const DriftResult& drift) {
+  return has_constants(drift) ? fmt::format("{} ({})", bound_text(drift), to_string(drift.status)) : "none found";
+}
+
+extern const Claim npg_drift{
+    "npg.drift",
+    "If any policy stabilises the model then MaxWeight does, and under it the drift of |x|^2 is at most "
+    "-epsilon |x|_1 + c for some epsilon > 0.",
+    "Proved by a certificate for every state that MaxWeight reaches, and supported by constants that hold on a box. "
+    "Refuted by a proved ray along which the drift does not fall, if the cost grows with |x| and its optimum is "
+    "proved finite.",
+    {"seconds"},
+    [](const Trial& trial) { return decide(measure_drift(trial)); }};
+
+DriftEvidence measure_drift(const Trial& trial) {
+  const Model& model = trial.model;
+  require_unbounded_state(model);
+  const Problem maxweight = choose_problem(model, {"maxweight"});
+  DriftEvidence evidence{check_drift(model, maxweight, {}, trial.solver_budget())};
+  try {
+    evidence.worst = drift_profile(model, maxweight, {}, trial.solver_budget()).worst;
+  } catch (const OutOfBudget&) {
+    evidence.worst.clear();  // a certificate needs no box
+  }
+  if (evidence.drift.status == DriftStatus::certified && model.action_count() > 1 &&
+      !survey_model(model, trial.solver_budget()).bounded_moves) {
+    evidence.of_any_policy = check_drift(model, {}, {}, trial.solver_budget());
+  }
+  if (const auto& witness = evidence.drift.witness) {
+    evidence.witness =
+        fmt::format("from {}, each step of [{}] changes the drift by {:+.3g}", model.describe(witness->origin),
+                    fmt::join(witness->direction, ", "), witness->slope);
+    evidence.optimum = measure_cost(trial, "optimal", {.tolerance = 1e-2});
+    evidence.finite_cost_means_stable = survey_model(model, trial.solver_budget()).cost_at_least_linear;
+  }
+  return evidence;
+}
+
+Finding decide(const DriftEvidence& evidence) {
+  Finding finding;
+  has_constants(evidence.drift) ? judge_constants(evidence, finding) : judge_failure(evidence, finding);
+  if (evidence.drift.status == DriftStatus::certified) {
+    finding.scope = "Every state that MaxWeight reaches, with no truncation.";
+    if (!evidence.worst.empty())
+      finding.scope += fmt::format(" The slack is from a second check, out to |x|_1 = {}.", evidence.worst.size() - 1);
+  } else if (evidence.drift.status == DriftStatus::refuted) {
+    finding.scope = "The whole ray, with no truncation. MaxWeight is proved to reach each of its states.";
+  } else if (!evidence.worst.empty()) {
+    finding.scope = fmt::format(
+        "The states that MaxWeight reaches, out to |x|_1 = {}.{}", evidence.worst.size() - 1,
+        has_constants(evidence.drift) ? " The constants are read off those states, so they leave no slack." : "");
+  }
+  if (Plot plot = drift_plot(evidence); !plot.series.empty()) finding.plots.push_back(std::move(plot));
+  return finding;
+}
+
+}  // namespace foster

@@ -1,0 +1,142 @@
+#include "verify/claims/npg/envelope.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "solvers/exact/reach.hpp"
+#include "solvers/exact/walls.hpp"
+#include "verify/claims/npg/drift.hpp"
+
+namespace foster {
+namespace {
+
+/// The largest entry of the k-th state of a run.
+double largest_row(const Run& run, StateIndex k, const RowTable& values) {
+  double most = -infinity;
+  for (int row = 0; row < std::ssize(run.pattern->rows); ++row) most = std::max(most, values[run.entry(row, k)]);
+  return most;
+}
+
+/// Raises a profile to one policy's values in the inner half of the box.
+void raise_profile(Vector& largest, Quantity quantity, const Stencil& stencil, const FiniteSolution& solution,
+                   const RowTable& values) {
+  const std::vector<int> x_slots = stencil.model().x_slots();
+  stencil.for_each_state([&](const Run& run, StateIndex k, const Point& state) {
+    if (!is_within(stencil.model(), stencil.space().box(), 2, state)) return;
+    const auto shell = std::size_t(std::sqrt(squared_norm(x_slots, state)));
+    if (shell >= largest.size()) largest.resize(shell + 1, -infinity);
+    const double advantage = quantity == Quantity::q ? largest_row(run, k, values) - solution.gain : 0;
+    largest[shell] = std::max(largest[shell], solution.h[run.first + k] + advantage);
+  });
+}
+
+/// The slides' constants are those of the cost |x|_1, and serve for any smaller one that has a nonnegative mean.
+void require_cost_below_norm(const Stencil& stencil) {
+  RowTable costs;
+  row_values(stencil, Vector(stencil.size()), costs);
+  const std::vector<int> x_slots = stencil.model().x_slots();
+  stencil.for_each_state([&](const Run& run, StateIndex k, const Point& state) {
+    double norm = 0;
+    for (const int i : x_slots) norm += std::abs(double(state[i]));
+    if (largest_row(run, k, costs) > norm * (1 + 1e-9)) throw AssumptionFails("the cost exceeds |x|_1");
+  });
+}
+
+/// Whether every state leads to the start, as it does in an irreducible chain.
+bool all_lead_to_start(const Truncation& truncation) {
+  const Stencil& stencil = truncation.stencil;
+  const Chain chain = stencil.chain(truncation.solution.weights);
+  std::vector<std::vector<StateIndex>> sources(stencil.size());
+  for (StateIndex from = 0; from < stencil.size(); ++from) {
+    chain.for_each_jump(from, [&](StateIndex to, double rate) {
+      if (rate > 0) sources[to].push_back(from);
+    });
+  }
+  std::vector<bool> seen(stencil.size());
+  std::vector<StateIndex> found{stencil.start()};
+  seen[stencil.start()] = true;
+  for (std::size_t next = 0; next < found.size(); ++next) {
+    for (const StateIndex from : sources[found[next]]) {
+      if (!seen[from]) found.push_back(from);
+      seen[from] = true;
+    }
+  }
+  return std::ssize(found) == stencil.size();
+}
+
+}  // namespace
+
+EnvelopeEvidence measure_envelope(PolicyClass& policies, Quantity quantity, double factor) {
+  const Trial& trial = policies.trial;
+  const Model& model = trial.model;
+  require_decisions(model);
+  const DriftResult& drift = policies.require_drift();
+  if (!policies.survey.cost_nonnegative) throw AssumptionFails("the cost can be negative");
+  EnvelopeEvidence evidence{
+      .quantity = quantity == Quantity::q ? "Q" : "V",
+      .coefficient = factor / *drift.epsilon,
+      .core_limit = 2 * *drift.constant / *drift.epsilon / std::sqrt(double(model.x_slots().size())),
+      .profiles = {{"NPG's iterates"}, {"the worst policy"}},
+      .drift = drift_text(drift)};
+
+  const PolicyClass::Maximum worst = policies.require_maximum(policies.norm(), 1e-6);
+  const auto patterns = std::make_shared<Patterns>(model, trial.solver_budget());
+  const Truncation solved(patterns, {worst.policy}, reachable_states(*patterns, worst.box), 1e-7, nullptr);
+  if (!(solved.solution.error <= 1e-4 * std::max(1.0, solved.solution.gain)))
+    throw OutOfBudget("Poisson's equation could not be solved for the worst policy");
+  require_cost_below_norm(solved.stencil);
+  RowTable values;
+  row_values(solved.stencil, solved.solution.h, values);
+  raise_profile(evidence.profiles[1].largest, quantity, solved.stencil, solved.solution, values);
+  evidence.irreducible = all_lead_to_start(solved);
+
+  policies.learn({.iterations = trial.settings.iterations, .watch = [&](const auto&... iterate) {
+                    raise_profile(evidence.profiles[0].largest, quantity, iterate...);
+                  }});
+  evidence.scope = fmt::format(
+      "{} iterates, and the policy of largest E|x|_1, which is {}, on the box {}. Values are 0 at the start, and are "
+      "read in the inner half of each box.",
+      trial.settings.iterations, worst.mean.text(), worst.mean.box);
+  return evidence;
+}
+
+Finding decide(const EnvelopeEvidence& evidence) {
+  Finding finding{.scope = evidence.scope,
+                  .figures = {{"drift of the class", evidence.drift},
+                              {"coefficient of |x|^2", fmt::format("{:.4g}", evidence.coefficient)}}};
+  Plot plot{fmt::format("The largest {} at each distance. Each bound starts where the states that gave its constant "
+                        "end.",
+                        evidence.quantity),
+            "|x|_2", evidence.quantity, true, true};
+  double slack = infinity;
+  bool holds = true;
+  for (const auto& [policies, largest] : evidence.profiles) {
+    const auto core = std::ptrdiff_t(std::max(1.0, std::min(double(largest.size()) / 4, evidence.core_limit)));
+    if (std::ssize(largest) < 4) return {.summary = "The box is too small to test the bound on."};
+    const double constant = *std::max_element(largest.begin(), largest.begin() + core);
+    Series values{policies};
+    Series bounds{.label = "bound for " + policies, .style = Series::Style::dashed};
+    for (std::ptrdiff_t n = 0; n < std::ssize(largest); ++n) {
+      values.x.push_back(double(n));
+      values.y.push_back(largest[n]);
+      if (n < core) continue;
+      bounds.x.push_back(double(n));
+      bounds.y.push_back(evidence.coefficient * double(n * n) + constant);
+      holds &= largest[n] <= bounds.y.back();
+      if (largest[n] > 0) slack = std::min(slack, bounds.y.back() / largest[n]);
+    }
+    finding.figures.push_back({"constant for " + policies, fmt::format("{:.3g}, from |x|_2 < {}", constant, core)});
+    plot.series.insert(plot.series.end(), {values, bounds});
+  }
+  finding.plots = {plot};
+  finding.figures.push_back({"least slack", fmt::format("{:.2f}", slack)});
+  if (holds) finding.verdict = Verdict::supported;
+  finding.summary = fmt::format("{} {} {:.4g} |x|^2 plus its largest value near the origin, with slack {:.2f}.",
+                                evidence.quantity, holds ? "stays below" : "exceeds", evidence.coefficient, slack);
+  if (!evidence.irreducible) finding.summary += " The worst policy breaks the slides' assumption of irreducibility.";
+  return finding;
+}
+
+}  // namespace foster

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstdint>
+
+#include "verify/claims/npg/policy_class.hpp"
+
+namespace foster {
+
+/// Evidence on a bound of the form  value <= coefficient |x|_2^2 + constant  over the class.
+struct EnvelopeEvidence {
+  struct Profile {
+    std::string policies;
+    Vector largest;  // entry n is the largest value where n <= |x|_2 < n + 1
+  };
+
+  std::string quantity;  // "V" or "Q"
+  double coefficient = 0;
+  double core_limit = 0;  // every state with |x|_2 below this lies in the slides' set B
+  std::vector<Profile> profiles;
+  std::string drift;
+  bool irreducible = true;  // false if the worst policy is seen not to be
+  std::string scope;
+};
+
+enum class Quantity : std::uint8_t { v, q };
+
+/// Takes the coefficient to be `factor` / epsilon, with epsilon from the drift of the class.
+EnvelopeEvidence measure_envelope(PolicyClass& policies, Quantity quantity, double factor);
+Finding decide(const EnvelopeEvidence& evidence);
+
+}  // namespace foster

@@ -1,0 +1,87 @@
+#include "verify/claims/stop/bounded.hpp"
+
+#include <algorithm>
+
+#include "lib/base/format.hpp"
+#include "lib/policy/rule.hpp"
+#include "verify/claims/assumptions.hpp"
+#include "verify/claims/measured.hpp"
+
+namespace foster {
+namespace {
+
+using SimulatedPolicy = BoundedGrowthEvidence::Run;
+
+constexpr double confidence = 0.99;
+
+}  // namespace
+
+extern const Claim stop_bounded{
+    "stop.bounded",
+    "If no step changes the cost by more than B in mean absolute value, then under every policy, stable or not, the "
+    "long-run growth J^S of the cost is at most B.",
+    "B is worked out from the model's moves, before any run. The built-in policies and those of the model file are "
+    "then "
+    "simulated. Supported if every 99% interval for J^S lies at or below B, and refuted if one lies above it.",
+    {"seconds", "steps", "seed"},
+    [](const Trial& trial) { return decide(measure_bounded_growth(trial)); }};
+
+BoundedGrowthEvidence measure_bounded_growth(const Trial& trial) {
+  const Model& model = trial.model;
+  require_unbounded_state(model);
+  const Survey survey = survey_model(model, trial.solver_budget());
+  require_bounded_increments(survey);
+  if (!survey.cost_of_state_alone) throw AssumptionFails("the cost is not a function of the state alone");
+  BoundedGrowthEvidence evidence{survey.increment, survey.states, trial.settings.seed};
+  for (const std::string& name : model.action_count() > 1 ? Rule::names(model) : std::vector<std::string>{"uniform"}) {
+    Rule policy(model, name);
+    evidence.runs.push_back(
+        {name, simulate(model, policy, {trial.settings.steps, trial.settings.seed, confidence}, trial.budget)});
+    trial.budget.check_time();
+  }
+  return evidence;
+}
+
+Finding decide(const BoundedGrowthEvidence& evidence) {
+  const double bound = evidence.increment;
+  const std::int64_t steps = evidence.runs.front().simulation.steps;
+  Finding finding{
+      .scope = fmt::format("One run of {} steps for each policy, with seed {}. B is the largest over all "
+                           "actions at {} states along rays, out to {} steps from the start.",
+                           format_count(steps), evidence.seed, evidence.surveyed_states, format_count(Survey::reach)),
+      .figures = {{"B", fmt::format("{:.4g}", bound)}}};
+  Plot plot{"The mean cost in each tenth of the run. J^S is its growth per unit of time.", "thousands of steps",
+            "cost"};
+  plot.log_y = true;
+  for (const auto& [policy, simulation] : evidence.runs) {
+    finding.figures.push_back(
+        {"J^S under " + policy, format_bounds(*simulation.growth.lower, *simulation.growth.upper)});
+    plot.series.push_back(cost_over_time(policy, simulation.profile, steps));
+    plot.log_y &= std::ranges::min(simulation.profile) > 0;
+  }
+  finding.plots.push_back(std::move(plot));
+
+  const auto highest = [&](std::optional<double> Estimate::*end) -> const SimulatedPolicy& {
+    return *std::ranges::max_element(evidence.runs, {},
+                                     [&](const SimulatedPolicy& run) { return *(run.simulation.growth.*end); });
+  };
+  const SimulatedPolicy& fastest = highest(&Estimate::lower);
+  const Estimate& growth = fastest.simulation.growth;
+  if (*growth.lower > bound * (1 + 1e-9)) {
+    finding.verdict = Verdict::refuted;
+  } else if (*highest(&Estimate::upper).simulation.growth.upper <= bound) {
+    finding.verdict = Verdict::supported;
+  }
+  if (*growth.lower > 0) {
+    finding.figures.push_back({"slack, B over the largest J^S", fmt::format("{:.1f}", bound / *growth.value)});
+    finding.summary =
+        fmt::format("The fastest growth is {}, under {}, against B = {:.4g}.",
+                    format_known(*growth.value, (*growth.upper - *growth.value) / 4), fastest.policy, bound);
+  } else {
+    finding.summary = fmt::format("The cost grows under no policy tried, and B = {:.4g}.", bound);
+  }
+  if (finding.verdict == Verdict::inconclusive) finding.summary += " An interval straddles B.";
+  return finding;
+}
+
+}  // namespace foster

@@ -1,0 +1,21 @@
+#include "verify/claims/stop/cost_growth.hpp"
+
+#include "lib/base/format.hpp"
+
+namespace foster {
+
+std::string CostGrowth::text() const {
+  if (is_zero()) return "0 (proved)";
+  if (!is_positive()) return "not certified";
+  if (bounds.upper) return format_bounds(*bounds.lower, *bounds.upper) + " (proved)";
+  const std::string range = format_bounds(*bounds.lower, *bounds.lower * (1 + 1e-4));  // rounds it down
+  return "at least " + range.substr(0, range.find(' ')) + " (proved)";
+}
+
+CostGrowth certify_growth(const Trial& trial, const std::string& policy) {
+  const Solution solution = solve_policy(trial, policy, {.tolerance = 1e-2});
+  if (solution.status == Status::unstable) return {solution.growth, true};
+  return solution.cost.upper ? CostGrowth{{0.0, 0.0, 0.0}} : CostGrowth();
+}
+
+}  // namespace foster

@@ -1,0 +1,154 @@
+#include "verify/claims/stop/revisits.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+#include <nlohmann/json.hpp>
+#include <numeric>
+
+#include "lib/base/format.hpp"
+#include "lib/sim/model_environment.hpp"
+#include "solvers/learn/ppo_settings.hpp"
+#include "verify/claims/assumptions.hpp"
+#include "verify/claims/learning.hpp"
+#include "verify/parallel.hpp"
+
+namespace foster {
+namespace {
+
+constexpr int map_radius = 7;
+constexpr int map_side = 2 * map_radius + 1;
+/// The maps are drawn after these shares of the run: 20,000, 40,000 and a million steps of 4 million, as in the paper.
+constexpr std::array map_times{0.005, 0.01, 0.25};
+
+struct Visits {
+  double near = 0;                        // the share of the last fifth
+  std::vector<std::vector<double>> maps;  // at each time, of x and then of symlog x: the share of the steps so far
+};
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Visits, near, maps)
+
+class WatchedEnvironment : public ModelEnvironment {
+ public:
+  WatchedEnvironment(const Model& model, const PpoOptions& options, Int radius)
+      : ModelEnvironment(model, options.seed), steps_(options.steps), radius_(radius) {}
+
+  Step step(int action) override {
+    const auto is_near = [this](int i) { return std::abs(situation()[i]) <= radius_; };
+    if (++now_ > steps_ - steps_ / 5 && std::ranges::all_of(shape().x, is_near))
+      visits.near += 1.0 / double(steps_ / 5);
+    if (const std::size_t drawn = visits.maps.size() / 2; drawn < map_times.size()) {
+      count(counts_[0], Transform::identity);
+      count(counts_[1], Transform::symlog);
+      if (double(now_) >= map_times[drawn] * double(steps_)) keep_maps();
+    }
+    return ModelEnvironment::step(action);
+  }
+
+  Visits visits;
+
+ private:
+  using Counts = std::array<double, map_side * map_side>;
+
+  void count(Counts& counts, Transform transform) const {
+    const auto place = [&](int k) { return std::round(transformed(transform, observation()[shape().x[k]])); };
+    if (std::max(std::abs(place(0)), std::abs(place(1))) <= map_radius)
+      ++counts[std::size_t((place(1) + map_radius) * map_side + place(0) + map_radius)];
+  }
+
+  void keep_maps() {
+    for (const Counts& counts : counts_) {
+      for (double& share : visits.maps.emplace_back(counts.begin(), counts.end())) share /= double(now_);
+    }
+  }
+
+  std::int64_t steps_, now_ = 0;
+  Int radius_;
+  std::array<Counts, 2> counts_{};
+};
+
+Visits watch(const Trial& trial, const PpoOptions& options, Int radius) {
+  const std::string description =
+      fmt::format("visits within {}\n{}", radius, run_description(trial.model, describe(options)));
+  return nlohmann::json::parse(trial.store.find_or_make(description, trial.budget, [&] {
+    WatchedEnvironment environment(trial.model, options, radius);
+    if (learn_ppo(environment, options, trial.budget, {trial.store.unfinished(description), description}).out_of_budget)
+      throw OutOfBudget(trial.budget.why_expired());
+    return nlohmann::json(environment.visits).dump();
+  }));
+}
+
+std::vector<Plot> draw(const Trial& trial, const Visits& visits) {
+  std::vector<Plot> plots;
+  for (const int is_transformed : {0, 1}) {
+    const auto axis = [&](int k) {
+      return (is_transformed != 0 ? "symlog " : "") + trial.model.state[trial.model.x_slots()[k]].name;
+    };
+    for (std::size_t k = 0; k < map_times.size(); ++k) {
+      const std::vector<double>& shares = visits.maps[2 * k + is_transformed];
+      plots.push_back({fmt::format("The first {} steps{}, of which {:.0f}% lie in view.",
+                                   format_count(std::llround(map_times[k] * double(trial.settings.steps))),
+                                   is_transformed != 0 ? " as the networks see them, rounded" : "",
+                                   100 * std::reduce(shares.begin(), shares.end())),
+                       axis(0), axis(1)});
+      plots.back().map = {"share of steps", -map_radius, -map_radius, 1, 1, map_side, shares};
+    }
+  }
+  return plots;
+}
+
+}  // namespace
+
+extern const Claim stop_revisits{
+    "stop.revisits",
+    "STOP comes to revisit the states near the origin.",
+    "Near means that every |x_i| is at most 7, or the optimum if that is larger. Supported if the 95% interval for the "
+    "share of the last fifth that STOP-Q spends there, less that of its first policy left untrained, lies above 1/2; "
+    "refuted if it lies below 0. Either needs five seeds of 4 million steps.",
+    {"seconds", "steps", "seed", "seeds"},
+    [](const Trial& trial) { return decide(measure_revisits(trial)); },
+    true};
+
+RevisitEvidence measure_revisits(const Trial& trial) {
+  const ClaimSettings& settings = trial.settings;
+  require_unbounded_state(trial.model);
+  if (trial.model.x_slots().size() < 2) throw AssumptionFails("a map of visits needs two unbounded variables");
+  RevisitEvidence evidence{.learner = std::vector<double>(settings.seeds),
+                           .untrained = std::vector<double>(settings.seeds),
+                           .radius = std::max<Int>(map_radius, std::llround(find_yardstick(trial).cost)),
+                           .steps = settings.steps,
+                           .first_seed = settings.seed};
+  for_each_in_parallel(settings.seeds, [&](std::size_t k) {
+    PpoOptions options = Arm::stop_q().options(settings, k);
+    const Visits visits = watch(trial, options, evidence.radius);
+    evidence.learner[k] = visits.near;
+    if (k == 0) evidence.maps = draw(trial, visits);
+    options.freeze_after = 1;
+    evidence.untrained[k] = watch(trial, options, evidence.radius).near;
+  });
+  return evidence;
+}
+
+Finding decide(const RevisitEvidence& evidence) {
+  const std::size_t seeds = evidence.learner.size();
+  std::vector<double> gains(seeds);
+  std::ranges::transform(evidence.learner, evidence.untrained, gains.begin(), std::minus());
+  const Estimate gain = mean_interval(gains);
+  Finding finding{
+      .summary = fmt::format("In the last fifth, STOP-Q spends {:.1f}% of its steps within {} of the origin, "
+                             "and its untrained policy {:.1f}%.",
+                             100 * *mean_interval(evidence.learner).value, evidence.radius,
+                             100 * *mean_interval(evidence.untrained).value),
+      .scope = seeds_and_steps(evidence.first_seed, seeds, evidence.steps) + " The maps are of the first seed.",
+      .figures = {{"share near the origin", fmt::format("{:.3f}", fmt::join(evidence.learner, "; "))},
+                  {"the same, untrained", fmt::format("{:.3f}", fmt::join(evidence.untrained, "; "))}},
+      .plots = evidence.maps};
+  if (!gain.lower || !is_full_scope(evidence.steps, seeds)) {
+    finding.summary = "Too few seeds or steps for a verdict. " + finding.summary;
+    return finding;
+  }
+  finding.figures.push_back({"the difference, 95% interval", format_bounds(*gain.lower, *gain.upper)});
+  finding.verdict = *gain.lower > 0.5 ? Verdict::supported : *gain.upper < 0 ? Verdict::refuted : Verdict::inconclusive;
+  return finding;
+}
+
+}  // namespace foster

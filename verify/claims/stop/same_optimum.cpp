@@ -1,0 +1,101 @@
+#include "verify/claims/stop/same_optimum.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "lib/base/format.hpp"
+#include "lib/model/load.hpp"
+#include "lib/model/other_costs.hpp"
+#include "solvers/exact/growth.hpp"
+#include "verify/claims/stop/assumptions.hpp"
+
+namespace foster {
+namespace {
+
+using Objective = SameOptimumEvidence::Objective;
+
+/// Ten times the solvers' tolerance, and like it relative to max(1, |cost|).
+constexpr double negligible_change = 1e-3;
+
+Objective minimise(const Trial& trial, std::string name, const Model& changed) {
+  const Solution solution = estimate(changed, {}, {.tables = true}, trial.solver_budget());
+  Objective objective{std::move(name), summarise(changed, solution)};
+  if (objective.optimum.is_finite())
+    objective.true_cost =
+        summarise(trial.model, estimate(trial.model, {found_policy(solution, {})}, {}, trial.solver_budget()));
+  return objective;
+}
+
+Model with_reciprocal_cost(Model model) {
+  Graph& graph = model.graph;
+  model.cost.node =
+      graph.apply(Op::divide, graph.constant(-1), graph.apply(Op::add, model.cost.node, graph.constant(1)));
+  return model;
+}
+
+bool matches(const MeasuredCost& cost, const MeasuredCost& optimum) {
+  return cost.is_finite() && std::max(cost.upper() - optimum.lower(), optimum.upper() - cost.lower()) <=
+                                 negligible_change * std::max(1.0, std::abs(*optimum.cost.value));
+}
+
+}  // namespace
+
+extern const Claim stop_same_optimum{
+    "stop.same-optimum",
+    "Adding the stability cost l(s') - l(s) to the true cost leaves the optimum unchanged, whether l is the cost or "
+    "|x|^2 (Section 4.2).",
+    "The model must pass stop.assumptions, run in discrete time and have a finite optimum. Both shaped problems are "
+    "solved with the true cost at full weight. Supported if their optima, and the true costs of the policies found, "
+    "are all within 0.001 max(1, |optimum|) of the optimum. These are estimates, so nothing refutes it. The paper "
+    "grants that -1 / (c + 1) changes the optimum: the price of that is reported, and does not affect the verdict.",
+    {"seconds"},
+    [](const Trial& trial) { return decide(measure_same_optimum(trial)); },
+    true};
+
+SameOptimumEvidence measure_same_optimum(const Trial& trial) {
+  require_stop_assumptions(trial);
+  require_decisions(trial.model);
+  if (trial.model.continuous) throw AssumptionFails("the model is in continuous time");
+  SameOptimumEvidence evidence{measure_cost(trial, "optimal")};
+  if (evidence.optimum.status == Status::unstable) throw AssumptionFails("the model cannot be stabilised");
+  if (!evidence.optimum.is_finite()) throw OutOfBudget("the optimum was not found: " + evidence.optimum.note);
+  Model model = trial.model;
+  const Expression square = parse_state_expression(model, sum_over_x(model, "", "^2"), "the potential");
+  evidence.shaped = {minimise(trial, "l = c", with_potential(model, model.cost)),
+                     minimise(trial, "l = |x|^2", with_potential(model, square))};
+  evidence.reciprocal = minimise(trial, "-1 / (c + 1)", with_reciprocal_cost(model));
+  return evidence;
+}
+
+Finding decide(const SameOptimumEvidence& evidence) {
+  const auto& [optimum, shaped, reciprocal] = evidence;
+  Finding finding{.verdict = Verdict::supported,
+                  .summary = fmt::format("Both shaped problems have the true optimum, {}.", optimum.text()),
+                  .scope = "Each policy is the truncated optimum where its values have settled, and MaxWeight beyond.",
+                  .figures = {{"optimum", optimum.text()}},
+                  .plots = {{"The optimum of the truncated model as its box grows.", "states", "cost", true}}};
+  std::vector<Series>& series = finding.plots.front().series;
+  series.emplace_back(optimum.by_box).label = "no shaping";
+  const auto add_figures = [&](const Objective& objective) {
+    finding.figures.push_back({"optimum with " + objective.name, objective.optimum.text()});
+    finding.figures.push_back({"true cost of the policy for " + objective.name, objective.true_cost.text()});
+    if (objective.optimum.is_finite())
+      finding.scope += fmt::format(" With {}, boxes up to {}.", objective.name, objective.optimum.box);
+  };
+  for (const Objective& objective : shaped) {
+    add_figures(objective);
+    series.emplace_back(objective.optimum.by_box).label = objective.name;
+    if (matches(objective.optimum, optimum) && matches(objective.true_cost, optimum)) continue;
+    finding.verdict = Verdict::inconclusive;
+    finding.summary = fmt::format("With {} the optimum is {} and its policy's true cost {}, against {}.",
+                                  objective.name, objective.optimum.text(), objective.true_cost.text(), optimum.text());
+  }
+  std::erase_if(series, [](const Series& one) { return one.x.empty(); });
+  if (series.empty()) finding.plots.clear();
+  add_figures(reciprocal);
+  finding.summary +=
+      fmt::format(" The true cost of the policy for {} is {}.", reciprocal.name, reciprocal.true_cost.text());
+  return finding;
+}
+
+}  // namespace foster

@@ -1,27 +1,12 @@
 #pragma once
 
-#include <cstdint>
 #include <string>
 #include <vector>
 
+#include "verify/report/plot.hpp"
 #include "verify/verdict.hpp"
 
 namespace foster {
-
-struct Series {
-  enum class Style : std::uint8_t { line, points, line_and_points, dashed };
-  std::string label;
-  std::vector<double> x, y;
-  std::vector<double> lower, upper;  // an interval round each y, or empty
-  Style style = Style::line;
-};
-
-struct Plot {
-  std::string caption;
-  std::string x_label, y_label;
-  bool log_x = false, log_y = false;
-  std::vector<Series> series;
-};
 
 /// A number or a word that a verdict rests on, written with the digits that are known.
 struct Figure {
@@ -41,7 +26,6 @@ struct Finding {
   std::vector<Figure> figures;
   std::vector<Plot> plots;
   std::string command;  // reruns this finding
-  double seconds = 0;
 };
 
 }  // namespace foster

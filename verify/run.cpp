@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "lib/base/files.hpp"
+#include "lib/traffic/roads.hpp"
 #include "verify/claims/assumptions.hpp"
 #include "verify/parallel.hpp"
 #include "verify/report/results.hpp"
@@ -13,11 +14,11 @@ namespace foster {
 namespace {
 
 Finding judge(const Job& job, const Budget& whole, const Store& store) {
-  const double started = whole.seconds();
   Budget budget = whole;
   budget.on_progress = [&](std::string_view line) {
     whole.progress(fmt::format("{} on {}: {}", job.claim->id, job.model.name, line));
   };
+  const PulseScope scope(budget);
   Finding finding;
   try {
     budget.check_time();
@@ -28,24 +29,18 @@ Finding judge(const Job& job, const Budget& whole, const Store& store) {
     finding.summary = fmt::format("Not judged: {}.", error.what());
   }
   finding.id = job.claim->id;
-  finding.model = job.model.title();
+  finding.model = job.title();
   finding.statement = job.claim->statement;
   finding.rule = job.claim->rule;
   finding.command = job.command();
-  finding.seconds = whole.seconds() - started;
   return finding;
 }
 
-/// A finding is reused only by the very program that made it. One that is inconclusive may have lacked time, and is not
-/// kept.
-Finding judge_or_find(const Job& job, const Budget& budget, const Store& store) {
-  static const std::size_t program = std::hash<std::string>()(read_file("/proc/self/exe"));
-  const std::string description = fmt::format("{:x}\n{}\n{}", program, job.command(), identity_of(job.model));
-  if (const std::optional<std::string> kept = store.find(description)) return parse_results(*kept).findings.at(0);
-  Finding finding = judge(job, budget, store);
-  if (finding.verdict != Verdict::inconclusive && !budget.expired())
-    store.keep(description, render_results({.findings = {finding}}));
-  return finding;
+/// All that a finding depends on. It is reused only by the very program that made it.
+std::string job_description(const Study& study, const Job& job) {
+  static const std::size_t program = std::hash<std::string>()(read_file(program_file()));
+  return fmt::format("{:x} {} {}\n{}\n{}\n{}", program, has_sumo(), study.limits, job.command(),
+                     identity_of_policy(job.settings.fallback), identity_of(job.model));
 }
 
 }  // namespace
@@ -54,16 +49,27 @@ bool meets(Verdict found, Verdict expected) {
   return found == expected || (found == Verdict::proved && expected == Verdict::supported);
 }
 
+std::vector<std::string> missing_jobs(const Study& study, const Store& store) {
+  std::vector<std::string> missing;
+  for (const Job& job : study.jobs) {
+    if (!store.find(job_description(study, job)))
+      missing.push_back(fmt::format("{} on {}", job.claim->id, job.title()));
+  }
+  return missing;
+}
+
 StudyResult run_study(const Study& study, const Budget& budget, const Store& store) {
-  const double started = budget.seconds();
   const std::size_t count = study.jobs.size();
   Budget share = budget;
   share.max_bytes /= double(std::clamp<std::size_t>(count, 1, omp_get_max_threads()));
   std::vector<Finding> findings(count);
   std::vector<char> ended_late(count);
   for_each_in_parallel(count, [&](std::size_t k) {
-    findings[k] = judge_or_find(study.jobs[k], share, store);
-    ended_late[k] = char(budget.expired());
+    const std::string description = job_description(study, study.jobs[k]);
+    const std::optional<std::string> kept = store.find(description);
+    findings[k] = kept ? parse_results(*kept).findings.at(0) : judge(study.jobs[k], share, store);
+    ended_late[k] = char(!kept && budget.expired());
+    if (!kept && ended_late[k] == 0) store.keep(description, render_results({.findings = {findings[k]}}));
   });
 
   StudyResult result;
@@ -78,7 +84,7 @@ StudyResult run_study(const Study& study, const Budget& budget, const Store& sto
                                              to_string(finding.verdict), to_string(*expected)));
     }
   }
-  result.report = {study.name, study.description, budget.seconds() - started, std::move(findings)};
+  result.report = {study.name, study.description, std::move(findings), study.highlights};
   return result;
 }
 

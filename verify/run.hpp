@@ -17,6 +17,9 @@ struct [[nodiscard]] StudyResult {
 /// Whether a verdict is the one expected. A proof also meets an expectation of `supported`.
 bool meets(Verdict found, Verdict expected);
 
+/// "npg.drift on mm1", for each job that the store does not hold.
+std::vector<std::string> missing_jobs(const Study& study, const Store& store);
+
 /// Judges the jobs in parallel. Unless a time limit is reached, the findings do not depend on the number of threads.
 /// Finished jobs and learning runs go to the store, and are not done again.
 /// Throws InputError for a fault of a model.

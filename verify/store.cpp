@@ -1,7 +1,6 @@
 #include "verify/store.hpp"
 
 #include <fmt/format.h>
-
 #include <nlohmann/json.hpp>
 
 #include "lib/base/files.hpp"
@@ -17,6 +16,11 @@ constexpr int format_version = 1;
 
 std::string identity_of(const Model& model) {
   return fmt::format("{}\n{}", model.source.text, fmt::join(model.settings, "\n"));
+}
+
+std::string identity_of_policy(const std::string& name) {
+  std::error_code ignored;
+  return std::filesystem::is_regular_file(name, ignored) ? fmt::format("{:x}", Hash()(read_file(name))) : name;
 }
 
 std::filesystem::path Store::path(const std::string& description, const char* ending) const {
@@ -37,6 +41,19 @@ void Store::keep(const std::string& description, const std::string& result) cons
   write_file(path(description, ".done"), bytes);
   std::error_code ignored;
   std::filesystem::remove(unfinished(description), ignored);
+}
+
+std::string Store::find_or_make(const std::string& description, const Budget& budget,
+                                const std::function<std::string()>& make) const {
+  if (folder_.empty()) return make();
+  if (const std::optional<std::string> kept = find(description)) return *kept;
+  prepare_folder(folder_);
+  const FileLock lock(path(description, ".lock"), [&] { budget.check_time(); });
+  std::optional<std::string> result = find(description);
+  if (!result) keep(description, result.emplace(make()));
+  std::error_code ignored;
+  std::filesystem::remove(path(description, ".lock"), ignored);
+  return *result;
 }
 
 }  // namespace foster

@@ -5,6 +5,7 @@
 
 #include "lib/base/files.hpp"
 #include "lib/model/document.hpp"
+#include "lib/model/limits.hpp"
 #include "lib/model/load.hpp"
 #include "verify/quoting.hpp"
 
@@ -60,9 +61,19 @@ std::vector<Job> read_run(const Entry& run, const std::filesystem::path& folder)
 
   std::vector<Job> jobs;
   const std::vector<Entry> ids = strings_of(run.require("claims", "list some, such as [\"npg.drift\"]"));
-  for (const Entry& name : strings_of(run.require("models", "list catalogue names or paths"))) {
-    const Model model = read_model(name, folder, model_settings);
-    for (const Entry& id : ids) jobs.push_back({&at_entry(id, find_claim), model, {}, expected});
+  std::vector<const Claim*> on_models;
+  for (const Entry& id : ids) {
+    const Claim& claim = at_entry(id, find_claim);
+    if (claim.world.empty()) on_models.push_back(&claim);
+    if (!claim.world.empty()) jobs.push_back({&claim, {.name = claim.world}, {}, expected});
+  }
+  if (!on_models.empty()) {
+    for (const Entry& name : strings_of(run.require("models", "list catalogue names or paths"))) {
+      const Model model = read_model(name, folder, model_settings);
+      for (const Claim* claim : on_models) jobs.push_back({claim, model, {}, expected});
+    }
+  } else if (const Entry* models = run.find("models")) {
+    models->key_place.fail("no claim here is judged on a model");
   }
   const std::vector<std::string> run_keys{"claims", "models", "set", "expect"};
   for (const Entry& entry : run.children) {
@@ -77,27 +88,53 @@ bool is_study(const Source& source) {
                               [&](const char* key) { return file.find(key) != nullptr; });
 }
 
-Study study_of_subject(const std::string& subject, bool claims_named, const std::vector<std::string>& model_settings) {
-  std::optional<Source> source;
+Highlight read_highlight(const Entry& entry) {
+  entry.allow_keys({"title", "text", "claims", "only_refuted"});
+  Highlight highlight{entry.require("title", "a heading").as(Kind::string).text,
+                      entry.require("text", "a paragraph").as(Kind::string).text};
+  for (const Entry& id : strings_of(entry.require("claims", "those whose findings follow the text")))
+    highlight.claims.push_back(at_entry(id, find_claim).id);
+  if (const Entry* only = entry.find("only_refuted")) highlight.only_refuted = only->as(Kind::boolean).text == "true";
+  return highlight;
+}
+
+/// The study that a subject names, if it names one.
+std::optional<Source> study_source(const std::string& subject, bool full) {
   std::error_code ignored;
-  if (subject.empty() || subject == "quick") source = {"quick", std::string(built_in_studies().front().text)};
-  if (std::filesystem::is_regular_file(subject, ignored)) source = {subject, read_file(subject)};
-  if (source && is_study(*source)) {
-    if (model_settings.empty()) return parse_study(*source);
-    throw InputError("--set {} needs a model; a study sets parameters in its own file", model_settings.front());
+  if (std::filesystem::is_regular_file(subject, ignored)) {
+    const Source source{subject, read_file(subject, limits::file_bytes)};
+    return is_study(source) ? std::optional(source) : std::nullopt;
   }
-  const Model model = load_model(subject, model_settings);
-  Study study{model.title(), model.description, {}, true};
-  for (const Claim* claim : all_claims()) {
-    if (claims_named || !claim->on_request) study.jobs.push_back({claim, model});
+  const std::string name = !subject.empty() ? subject : full ? "full" : "quick";
+  const auto found = std::ranges::find(built_in_studies(), name, &EmbeddedFile::name);
+  return found == built_in_studies().end() ? std::nullopt : std::optional(Source{name, std::string(found->text)});
+}
+
+/// Keeps only the claims named, if any are, and gives them the settings "claim.NAME=VALUE".
+Study narrowed(Study study, const std::vector<std::string>& claims, const std::vector<std::string>& settings) {
+  for (const std::string& id : claims) {
+    if (std::ranges::count(study.jobs, &find_claim(id), &Job::claim) == 0)
+      throw InputError("the study {} does not judge {}", study.name, id);
+  }
+  if (!claims.empty())
+    std::erase_if(study.jobs, [&](const Job& job) { return std::ranges::count(claims, job.claim->id) == 0; });
+
+  for (const std::string& setting : settings) {
+    const Entry document = parse_document({"--set", setting});
+    for (const Entry& entry : document.children.front().children) apply_setting(entry, study.jobs);
+    for (Job& job : study.jobs) job.expected.reset();
   }
   return study;
 }
 
 }  // namespace
 
+std::string Job::title() const {
+  return claim->world.empty() ? model.title() : fmt::format("{} ({} demand)", claim->world, settings.demand);
+}
+
 std::string Job::command() const {
-  std::string text = "foster verify " + shell_word(model.source.name);
+  std::string text = claim->world.empty() ? "foster verify " + shell_word(model.source.name) : "foster verify";
   for (const std::string& setting : model.settings) text += " --set " + shell_word(setting);
   text += " --claim " + claim->id;
   for (const auto& [name, value] : settings.given)
@@ -107,41 +144,45 @@ std::string Job::command() const {
 
 Study parse_study(const Source& source) {
   const Entry file = parse_document(source);
-  file.allow_keys({"version", "description", "run"});
-  if (const Entry* version = file.find("version"); version != nullptr && version->as(Kind::number).text != "1") {
-    version->place.fail("this foster reads studies of version 1, not {}", version->text);
-  }
+  file.require_known_version("studies");
+  file.allow_keys({"version", "description", "run", "highlight"});
   const std::filesystem::path path = source.name;
   Study study{path.stem().string()};
   if (const Entry* description = file.find("description")) study.description = description->as(Kind::string).text;
   const Entry& runs = file.require("run", "a study has [[run]] tables, and a model has time, cost and [state]");
   for (const Entry& run : runs.as(Kind::array).children)
     std::ranges::move(read_run(run, path.parent_path()), std::back_inserter(study.jobs));
+  if (const Entry* highlights = file.find("highlight"))
+    std::ranges::transform(highlights->as(Kind::array).children, std::back_inserter(study.highlights), read_highlight);
   if (study.jobs.empty()) runs.place.fail("expected at least one run");
   return study;
 }
 
 Study load_study(const std::string& subject, const std::vector<std::string>& claims,
-                 const std::vector<std::string>& settings) {
+                 const std::vector<std::string>& settings, bool full) {
   std::vector<std::string> for_claims;
   std::vector<std::string> for_model;
   for (const std::string& setting : settings)
     (setting.starts_with(claim_prefix) ? for_claims : for_model).push_back(setting);
-  Study study = study_of_subject(subject, !claims.empty(), for_model);
-
-  for (const std::string& id : claims) {
-    if (std::ranges::count(study.jobs, &find_claim(id), &Job::claim) == 0)
-      throw InputError("the study {} does not judge {}", study.name, id);
+  if (subject.empty() && !full && claims.size() == 1 && for_model.empty()) {
+    if (const Claim& claim = find_claim(claims[0]); !claim.world.empty())
+      return narrowed({claim.world, "", {{&claim, {.name = claim.world}}}}, claims, for_claims);
   }
-  if (!claims.empty())
-    std::erase_if(study.jobs, [&](const Job& job) { return std::ranges::count(claims, job.claim->id) == 0; });
+  const std::optional<Source> source = study_source(subject, full);
+  if (!source) return study_of_model(load_model(subject, for_model), claims, for_claims, full);
+  if (!for_model.empty())
+    throw InputError("--set {} needs a model; a study sets parameters in its own file", for_model.front());
+  return narrowed(parse_study(*source), claims, for_claims);
+}
 
-  for (const std::string& setting : for_claims) {
-    const Entry document = parse_document({"--set", setting});
-    for (const Entry& entry : document.children.front().children) apply_setting(entry, study.jobs);
-    for (Job& job : study.jobs) job.expected.reset();
+Study study_of_model(const Model& model, const std::vector<std::string>& claims,
+                     const std::vector<std::string>& settings, bool full) {
+  Study study{model.title(), model.description, {}, true};
+  for (const Claim* claim : all_claims()) {
+    if (claim->world.empty() && (full || !claims.empty() || !claim->on_request)) study.jobs.push_back({claim, model});
   }
-  return study;
+  if (full) study = narrowed(std::move(study), {}, {"claim.steps=4e6", "claim.seeds=5"});
+  return narrowed(std::move(study), claims, settings);
 }
 
 }  // namespace foster

@@ -10,7 +10,4 @@ namespace foster::cli {
 void show_progress(std::string_view line);
 void clear_progress();
 
-/// Rows of text with their columns lined up.
-std::string aligned(const std::vector<std::vector<std::string>>& rows);
-
 }  // namespace foster::cli

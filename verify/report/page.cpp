@@ -1,14 +1,16 @@
 #include "verify/report/page.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
-#include <cmath>
+#include <boost/algorithm/string/replace.hpp>
 #include <kainjow/mustache.hpp>
 
 #include "lib/base/embedded.hpp"
 #include "lib/base/format.hpp"
+#include "verify/parallel.hpp"
+#include "verify/quoting.hpp"
 #include "verify/report/svg.hpp"
 
 namespace foster {
@@ -28,7 +30,9 @@ struct Work {
 
 // A claim belongs to the first work that matches.
 constexpr std::array works = {Work{"npg.", "Natural policy gradient with a state-dependent step"},
-                              Work{"stop.", "STOP: stability then optimality"}, Work{"", "Other claims"}};
+                              Work{"stop.", "STOP: stability then optimality"},
+                              Work{"auto.", "auto: foster's own learner"}, Work{"published.", "Published optima"},
+                              Work{"", "Other claims"}};
 
 constexpr std::array<std::pair<Verdict, const char*>, 4> meanings = {{
     {Verdict::proved, "A certificate covers the whole claim on this model."},
@@ -45,87 +49,151 @@ std::string template_text(std::string_view name) {
   return std::string(std::ranges::find(report_templates(), name, &EmbeddedFile::name)->text);
 }
 
-std::string format_duration(double seconds) {
-  if (seconds < 1) return "under a second";
-  if (seconds < 120) return format_count(std::llround(seconds)) + " s";
-  return format_count(std::llround(seconds / 60)) + " min";
-}
-
 /// Mustache counts an empty string as true, so a section that should vanish with its text needs false.
 data optional_text(const std::string& text) { return text.empty() ? data(false) : data(text); }
 
-data finding_data(const Finding& finding, const std::string& anchor) {
-  list figures;
-  for (const Figure& figure : finding.figures)
-    figures.emplace_back(object{{"name", figure.name}, {"value", figure.value}});
-  list plots;
-  for (const Plot& plot : finding.plots) {
-    const std::string svg = render_svg(plot, fmt::format("{}-plot{}", anchor, plots.size()));
-    plots.emplace_back(object{{"svg", svg}, {"caption", plot.caption}});
-  }
-  return object{{"anchor", anchor},
-                {"model", finding.model},
-                {"verdict", std::string(to_string(finding.verdict))},
-                {"summary", finding.summary},
-                {"scope", optional_text(finding.scope)},
-                {"has_figures", !figures.empty()},
-                {"figures", figures},
-                {"plots", plots},
-                {"command", optional_text(finding.command)},
-                {"duration", format_duration(finding.seconds)}};
-}
+std::string anchor_of(std::size_t finding) { return fmt::format("finding-{}", finding + 1); }
 
-/// The claim of findings[first], with every later finding on it. Anchors are positions, since names may repeat.
-data claim_data(const std::vector<Finding>& findings, std::size_t first) {
-  const Finding& claim = findings[first];
-  list members;
-  for (std::size_t i = first; i < findings.size(); ++i) {
-    if (findings[i].id != claim.id) continue;
-    members.push_back(finding_data(findings[i], fmt::format("finding-{}", i + 1)));
-    members.back().set("opens_claim", i == first);
-  }
-  return object{{"id", claim.id},
-                {"claim_anchor", fmt::format("claim-{}", first + 1)},
-                {"statement", claim.statement},
-                {"rule", optional_text(claim.rule)},
-                {"finding_count", std::to_string(members.size())},
-                {"findings", members}};
-}
-
-list works_data(const std::vector<Finding>& findings) {
-  list result;
-  for (const Work& work : works) {
-    list claims;
-    for (std::size_t i = 0; i < findings.size(); ++i) {
-      const bool opens_claim = &*std::ranges::find(findings, findings[i].id, &Finding::id) == &findings[i];
-      if (opens_claim && &work_of(findings[i].id) == &work) claims.push_back(claim_data(findings, i));
+/// Letters, digits and single dashes, for the name of a file.
+std::string slug(const std::string& text) {
+  std::string word;
+  for (const char c : text.substr(0, 80)) {
+    if (std::isalnum(c, std::locale::classic())) {
+      word += c;
+    } else if (!word.empty() && word.back() != '-') {
+      word += '-';
     }
-    if (!claims.empty()) result.emplace_back(object{{"title", work.title}, {"claims", claims}});
   }
-  return result;
+  return word.ends_with('-') ? word : word + '-';
 }
 
-list key_data(const std::vector<Finding>& findings) {
-  list key;
-  for (const auto& [verdict, meaning] : meanings) {
-    key.emplace_back(object{{"verdict", std::string(to_string(verdict))},
-                            {"meaning", meaning},
-                            {"count", format_count(std::ranges::count(findings, verdict, &Finding::verdict))}});
-  }
-  return key;
+/// Sets "comma" in each item but the last.
+list joined(list items, const char* comma) {
+  for (data& item : items) item.set("comma", &item == &items.back() ? "" : comma);
+  return items;
 }
+
+/// What the templates are filled with.
+class Contents {
+ public:
+  explicit Contents(const Report& report) : findings_(report.findings) {
+    for (std::size_t k = 0; k < findings_.size(); ++k) add_finding(k);
+    list highlights;
+    for (const Highlight& highlight : report.highlights) {
+      list shown;
+      for (std::size_t k = 0; k < findings_.size(); ++k) {
+        const Verdict verdict = findings_[k].verdict;
+        const bool counts = highlight.only_refuted ? verdict == Verdict::refuted : verdict != Verdict::inconclusive;
+        if (counts && std::ranges::count(highlight.claims, findings_[k].id) > 0) shown.push_back(items_[k]);
+      }
+      if (!shown.empty())
+        highlights.emplace_back(object{{"title", highlight.title}, {"text", highlight.text}, {"findings", shown}});
+    }
+    all = object{{"style", template_text("style")},
+                 {"version", FOSTER_VERSION},
+                 {"study", report.study},
+                 {"description", optional_text(report.description)},
+                 {"key", key()},
+                 {"highlights", highlights},
+                 {"works", all_works()}};
+  }
+
+  data all;
+  std::map<std::string, std::string> figures;
+
+ private:
+  void add_finding(std::size_t k) {
+    const Finding& finding = findings_[k];
+    list rows;
+    for (const Figure& figure : finding.figures)
+      rows.emplace_back(object{{"name", figure.name}, {"value", figure.value}});
+    std::vector<std::string> svgs(finding.plots.size());
+    for_each_in_parallel(svgs.size(), [&](std::size_t p) {
+      svgs[p] = render_svg(finding.plots[p], fmt::format("{}-plot{}", anchor_of(k), p));
+    });
+    list plots;
+    for (std::size_t p = 0; p < svgs.size(); ++p) {
+      std::string file;
+      for (int number = 1; file.empty() || figures.contains(file); ++number)
+        file = fmt::format("figures/{}{}.svg", slug(finding.id + " " + finding.model), number);
+      plots.emplace_back(
+          object{{"svg", figures[file] = svgs[p]}, {"file", file}, {"caption", finding.plots[p].caption}});
+    }
+    const std::string one_line = boost::replace_all_copy(finding.command, "\r", "\n");
+    items_.emplace_back(object{{"anchor", anchor_of(k)},
+                               {"model", finding.model},
+                               {"verdict", std::string(to_string(finding.verdict))},
+                               {"summary", finding.summary},
+                               {"scope", optional_text(finding.scope)},
+                               {"has_figures", !rows.empty()},
+                               {"figures", rows},
+                               {"plots", plots},
+                               {"command", optional_text(finding.command)},
+                               {"indented_command", boost::replace_all_copy(one_line, "\n", "\n    ")}});
+  }
+
+  /// The claim of findings_[first], with every later finding on it. Anchors are positions, since names may repeat.
+  data claim_at(std::size_t first) const {
+    const Finding& claim = findings_[first];
+    list members;
+    std::map<Verdict, std::vector<std::string>> models;
+    for (std::size_t k = first; k < findings_.size(); ++k) {
+      if (findings_[k].id != claim.id) continue;
+      members.emplace_back(items_[k]).set("opens_claim", k == first);
+      models[findings_[k].verdict].push_back(findings_[k].model);
+    }
+    list tally;
+    for (const auto& [verdict, meaning] : meanings) {
+      if (!models.contains(verdict)) continue;
+      const std::vector<std::string>& names = models[verdict];
+      tally.emplace_back(object{{"verdict", std::string(to_string(verdict))},
+                                {"models", names.size() > 2 ? fmt::format("{} models", names.size())
+                                                            : fmt::format("{}", fmt::join(names, " and "))}});
+    }
+    return object{{"id", claim.id},
+                  {"claim_anchor", fmt::format("claim-{}", first + 1)},
+                  {"statement", claim.statement},
+                  {"rule", optional_text(claim.rule)},
+                  {"tally", joined(tally, "; ")},
+                  {"finding_count", std::to_string(members.size())},
+                  {"findings", members}};
+  }
+
+  list all_works() const {
+    list result;
+    for (const Work& work : works) {
+      list claims;
+      for (std::size_t k = 0; k < findings_.size(); ++k) {
+        const bool opens_claim = &*std::ranges::find(findings_, findings_[k].id, &Finding::id) == &findings_[k];
+        if (opens_claim && &work_of(findings_[k].id) == &work) claims.push_back(claim_at(k));
+      }
+      if (!claims.empty()) result.emplace_back(object{{"title", work.title}, {"claims", claims}});
+    }
+    return result;
+  }
+
+  list key() const {
+    list rows;
+    for (const auto& [verdict, meaning] : meanings) {
+      rows.emplace_back(object{{"verdict", std::string(to_string(verdict))},
+                               {"meaning", meaning},
+                               {"count", format_count(std::ranges::count(findings_, verdict, &Finding::verdict))}});
+    }
+    return joined(rows, ", ");
+  }
+
+  const std::vector<Finding>& findings_;
+  list items_;  // for each finding
+};
 
 }  // namespace
 
-std::string render_page(const Report& report) {
-  const data page = object{{"style", template_text("style")},
-                           {"version", FOSTER_VERSION},
-                           {"study", report.study},
-                           {"description", optional_text(report.description)},
-                           {"duration", format_duration(report.seconds)},
-                           {"key", key_data(report.findings)},
-                           {"works", works_data(report.findings)}};
-  return kainjow::mustache::mustache(template_text("page")).render(page);
+Pages render_pages(const Report& report) {
+  Contents contents(report);
+  kainjow::mustache::mustache markdown(template_text("markdown"));
+  markdown.set_custom_escape(markdown_text);
+  return {kainjow::mustache::mustache(template_text("page")).render(contents.all), markdown.render(contents.all),
+          std::move(contents.figures)};
 }
 
 }  // namespace foster

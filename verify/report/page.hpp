@@ -1,12 +1,20 @@
 #pragma once
 
+#include <map>
 #include <string>
 
 #include "verify/report/report.hpp"
 
 namespace foster {
 
-/// The report as one HTML page that needs no other file, no script and no network.
-std::string render_page(const Report& report);
+/// A report for people, in two forms.
+struct Pages {
+  std::string html;                            // needs no other file
+  std::string markdown;                        // for a code host
+  std::map<std::string, std::string> figures;  // the SVG files of the Markdown, by their paths from it
+};
+
+/// Throws InputError if there are plots and gnuplot is missing.
+Pages render_pages(const Report& report);
 
 }  // namespace foster

@@ -1,16 +1,24 @@
 #include "verify/report/report.hpp"
 
-#include "lib/base/files.hpp"
+#include "lib/base/error.hpp"
 #include "verify/report/page.hpp"
 #include "verify/report/results.hpp"
 
 namespace foster {
 
-void write_report(const Report& report, const std::filesystem::path& folder) {
-  write_file(folder / "results.json", render_results(report));
-  // An earlier run's page must not stay beside these results if drawing fails.
-  std::filesystem::remove(folder / "report.html");
-  write_file(folder / "report.html", render_page(report));
+void write_report(const Report& report, const OutputFolder& folder) {
+  folder.write("results.json", render_results(report));
+  Pages pages;
+  try {
+    pages = render_pages(report);
+  } catch (const InputError&) {
+    folder.clear("report.");  // an earlier run's pages must not stay beside these results
+    throw;
+  }
+  folder.clear("figures/");
+  for (const auto& [name, svg] : pages.figures) folder.write(name, svg);
+  folder.write("report.md", pages.markdown);
+  folder.write("report.html", pages.html);
 }
 
 }  // namespace foster

@@ -1,23 +1,33 @@
 #pragma once
 
-#include <filesystem>
 #include <string>
 #include <vector>
 
 #include "verify/finding.hpp"
+#include "verify/output_folder.hpp"
 
 namespace foster {
 
-/// What one run of a study found. Every string is plain text.
+/// A question that the report answers at its top, with the findings of some claims.
+struct Highlight {
+  std::string title, text;
+  std::vector<std::string> claims;
+  bool only_refuted = false;
+};
+
+/// What a study found. Every string is plain text, and nothing depends on how long it took or how it was shared out.
 struct Report {
   std::string study;
   std::string description;
-  double seconds = 0;
   std::vector<Finding> findings;
+  std::vector<Highlight> highlights;
 };
 
-/// Writes results.json and then report.html, so that the results survive a failure to draw them.
-/// Creates `folder`. Throws InputError if a file cannot be written or gnuplot is missing.
-void write_report(const Report& report, const std::filesystem::path& folder);
+/// What write_report() writes, besides the folder `figures`.
+inline std::vector<std::string> report_files() { return {"results.json", "report.html", "report.md"}; }
+
+/// Writes the results first, so that they survive a failure to draw them.
+/// Throws InputError if a file cannot be written or gnuplot is missing.
+void write_report(const Report& report, const OutputFolder& folder);
 
 }  // namespace foster

@@ -17,10 +17,12 @@ NLOHMANN_JSON_SERIALIZE_ENUM(Series::Style, {{Series::Style::line, "line"},
                                              {Series::Style::line_and_points, "line_and_points"},
                                              {Series::Style::dashed, "dashed"}})
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Series, label, x, y, lower, upper, style)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Plot, caption, x_label, y_label, log_x, log_y, series)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Map, label, first_x, first_y, step_x, step_y, columns, values, categories)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Plot, caption, x_label, y_label, log_x, log_y, series, map)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Figure, name, value)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Finding, id, model, verdict, statement, rule, summary, scope, figures, plots,
-                                   command, seconds)
+                                   command)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Highlight, title, text, claims, only_refuted)
 
 namespace {
 
@@ -35,9 +37,10 @@ bool read_null_as_nan(int /*depth*/, json::parse_event_t event, json& value) {
 }  // namespace
 
 std::string render_results(const Report& report) {
-  const json results = {{"format", format_name},    {"version", format_version},         {"foster", FOSTER_VERSION},
-                        {"study", report.study},    {"description", report.description}, {"seconds", report.seconds},
-                        {"claims", report.findings}};
+  const json results = {
+      {"format", format_name},    {"version", format_version},         {"foster", FOSTER_VERSION},
+      {"study", report.study},    {"description", report.description}, {"highlights", report.highlights},
+      {"claims", report.findings}};
   // A file name need not be UTF-8, and must not cost the run its results.
   return results.dump(-1, ' ', false, json::error_handler_t::replace) + '\n';
 }
@@ -49,7 +52,7 @@ Report parse_results(std::string_view text) {
       throw InputError("the results have format {}, version {}; foster reads \"{}\", version {}",
                        results.at("format").dump(), results.at("version").dump(), format_name, format_version);
     }
-    return {results.at("study"), results.at("description"), results.at("seconds"), results.at("claims")};
+    return {results.at("study"), results.at("description"), results.at("claims"), results.at("highlights")};
   } catch (const json::exception& error) {
     throw InputError("cannot read the results: {}", error.what());
   }

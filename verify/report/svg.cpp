@@ -7,21 +7,27 @@
 #include <boost/algorithm/string/replace.hpp>
 #include <cmath>
 #include <kainjow/mustache.hpp>
-#include <limits>
 #include <stdexcept>
 
-#include "verify/report/gnuplot.hpp"
+#include "verify/subprocess.hpp"
 
 // Labels never reach gnuplot, which would run backticks and rewrite other characters. It draws Mustache tags in their
 // places, and the labels are escaped into the finished picture.
+
+#include "lib/base/estimate.hpp"
 
 namespace foster {
 namespace {
 
 // Okabe and Ito's palette, with the colours that are faint on white last.
 constexpr std::array colours = {"#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000", "#f0e442"};
+constexpr std::size_t black = 6;
 // One fewer than the colours, so that a repeated colour has a new marker.
 constexpr std::array markers = {7, 5, 9, 13, 11, 6, 4};
+
+// Tol's light palette, for regions.
+constexpr std::array tints = {"#77aadd", "#ee8866", "#eedd88", "#ffaabb", "#99ddff",
+                              "#44bb99", "#bbcc33", "#aaaa00", "#dddddd"};
 
 // In pixels.
 constexpr int least_width = 460;
@@ -31,7 +37,7 @@ constexpr int room_beside_label = 80;  // for a legend's sample, or the other ax
 constexpr int character_width = 7;
 
 constexpr std::string_view settings = R"(set encoding utf8
-set terminal svg size {width},{height} dynamic enhanced font 'sans-serif,13'
+set terminal svg size {width},{height} dynamic enhanced background 'white' font 'sans-serif,13'
 set origin 0,{legend_share}
 set size 1,1-{legend_share}
 set rmargin 5
@@ -44,6 +50,14 @@ set errorbars 0.8
 set xlabel '{{{{x_label}}}}' noenhanced offset 0,0.6
 set ylabel '{{{{y_label}}}}' noenhanced
 set key at screen 0.03,{legend_share} left top vertical maxcols 1 Left reverse noenhanced samplen 2.5
+)";
+
+// Viridis, reversed so that little is light.
+constexpr std::string_view scale_settings = R"(set rmargin at screen 0.73
+set style fill solid 1 noborder
+set palette defined (0 '#fde725', 1 '#5ec962', 2 '#21918c', 3 '#3b528b', 4 '#440154')
+set format cb '%.3h'
+set cblabel '{{map_label}}' noenhanced offset 0.5,0
 )";
 
 /// The rows of a series that can be drawn, as gnuplot reads them.
@@ -61,6 +75,14 @@ class Axis {
   void include(double value) {
     least_ = std::min(least_, value);
     greatest_ = std::max(greatest_, value);
+    is_whole_ &= value == std::floor(value);
+  }
+
+  /// Fits the axis to a row of cells, and gives the setting that does so.
+  std::string cover(double first, double step, int cells) {
+    include(first);
+    include(first + step * (cells - 1));
+    return fmt::format("set {}range [{:e}:{:e}]\n", name_, first - step / 2, first + step * (cells - 0.5));
   }
 
   std::string script() const {
@@ -68,14 +90,15 @@ class Axis {
     std::string script = fmt::format("set format {} '%.7h'\n", name_);
     // Within a decade there may be no power of ten to mark, so the ticks are evenly stepped.
     if (logarithmic_) script += fmt::format("set logscale {0}\nset {0}tics nologscale\nset autoscale {0}fix\n", name_);
-    if (greatest_ > least_) script += fmt::format("set {}tics {:e}\n", name_, tick_step());
+    if (has_width()) script += fmt::format("set {}tics {:e}\n", name_, tick_step());
     return script;
   }
 
- private:
+  bool has_width() const { return greatest_ > least_; }
+
   /// 1, 2 or 5 times a power of ten, for at most five steps: gnuplot's own choice lets long numbers overlap.
   double tick_step() const {
-    const double least_step = (greatest_ - least_) / 5;
+    const double least_step = std::max((greatest_ - least_) / 5, is_whole_ ? 1.0 : 0.0);
     const double power = std::pow(10, std::floor(std::log10(least_step)));
     for (const int factor : {1, 2, 5}) {
       if (factor * power >= least_step) return factor * power;
@@ -83,10 +106,12 @@ class Axis {
     return 10 * power;
   }
 
+ private:
   char name_;
   bool logarithmic_;
-  double least_ = std::numeric_limits<double>::infinity();
-  double greatest_ = -std::numeric_limits<double>::infinity();
+  bool is_whole_ = true;
+  double least_ = infinity;
+  double greatest_ = -infinity;
 };
 
 /// Also stretches the axes over what is kept.
@@ -124,14 +149,20 @@ int room_for(std::string_view label) { return room_beside_label + character_widt
 /// The gnuplot script of a plot, and the text that belongs in each of its tags.
 class Drawing {
  public:
-  explicit Drawing(const Plot& plot)
+  Drawing(const Plot& plot, bool has_title)
       : x_('x', plot.log_x),
         y_('y', plot.log_y),
         width_(std::max(least_width, room_for(plot.x_label))),
         axes_height_(std::max(least_axes_height, room_for(plot.y_label))) {
+    if (has_title) {
+      labels_.set("caption", plot.caption);
+      extra_settings_ = "set title '{{caption}}' noenhanced offset 0,-0.6\n";
+      width_ = std::max(width_, room_for(plot.caption));
+    }
     labels_.set("x_label", plot.x_label);
     labels_.set("y_label", plot.y_label);
-    for (std::size_t i = 0; i < plot.series.size(); ++i) add_series(plot.series[i], i);
+    if (!plot.map.values.empty()) add_map(plot.map);
+    for (std::size_t i = 0; i < plot.series.size(); ++i) add_series(plot.series[i], has_map_ ? black : i);
   }
 
   std::string script() const {
@@ -142,13 +173,60 @@ class Drawing {
     if (curves_.empty()) {
       return script + "unset tics\nset label 'nothing to plot' at graph 0.5,0.5 center\nplot [0:1][0:1] -1 notitle\n";
     }
-    script += x_.script() + y_.script();
+    script += x_.script() + y_.script() + extra_settings_;
     return fmt::format("{}{}plot {}{}\n", script, tables_, fmt::join(intervals_, ""), fmt::join(curves_, ", "));
   }
 
   const kainjow::mustache::data& labels() const { return labels_; }
 
  private:
+  void add_map(const Map& map) {
+    has_map_ = true;
+    const int rows = int(map.values.size()) / map.columns;
+    std::vector<std::string> lines;
+    for (auto row = map.values.begin(); std::ssize(lines) < rows; row += map.columns)
+      lines.push_back(fmt::format("{:.6g}", fmt::join(row, row + map.columns, " ")));
+    extra_settings_ +=
+        x_.cover(map.first_x, map.step_x, map.columns) + y_.cover(map.first_y, map.step_y, rows) + "unset grid\n";
+    curves_.push_back(fmt::format("{} matrix using ({:e} + {:e} * $1):({:e} + {:e} * $2):3 with image notitle",
+                                  add_table(lines), map.first_x, map.step_x, map.first_y, map.step_y));
+    if (map.categories.empty()) {
+      labels_.set("map_label", map.label);
+      Axis colour('z', false);
+      for (const double value : map.values) {
+        if (colour.fits(value)) colour.include(value);
+      }
+      extra_settings_ += scale_settings;
+      if (colour.has_width()) extra_settings_ += fmt::format("set cbtics {:e}\n", colour.tick_step());
+      return;
+    }
+    add_borders(map);
+    std::vector<std::string> stops;
+    for (std::size_t k = 0; k < map.categories.size(); ++k) {
+      const char* tint = tints[k % tints.size()];
+      stops.push_back(fmt::format("{0} - 0.5 '{1}', {0} + 0.5 '{1}'", k, tint));
+      curves_.push_back(fmt::format("keyentry with points pointtype 5 pointsize 1.3 linecolor '{}' title '{}'", tint,
+                                    add_legend_row(map.categories[k])));
+    }
+    extra_settings_ += fmt::format("unset colorbox\nset cbrange [-0.5:{} - 0.5]\nset palette defined ({})\n",
+                                   map.categories.size(), fmt::join(stops, ", "));
+  }
+
+  /// The lines between cells of different categories, which for a policy are its switching curves.
+  void add_borders(const Map& map) {
+    std::vector<std::string> segments;
+    for (int cell = 0; cell < std::ssize(map.values); ++cell) {
+      const int row = cell / map.columns;
+      const double x = map.first_x + (cell % map.columns - 0.5) * map.step_x;
+      const double y = map.first_y + (row - 0.5) * map.step_y;
+      const auto differs = [&](int other) { return std::abs(map.values[cell] - map.values[other]) > 0; };
+      if (cell % map.columns > 0 && differs(cell - 1)) segments.push_back(fmt::format("{} {} 0 {}", x, y, map.step_y));
+      if (row > 0 && differs(cell - map.columns)) segments.push_back(fmt::format("{} {} {} 0", x, y, map.step_x));
+    }
+    if (!segments.empty())
+      curves_.push_back(add_table(segments) + " with vectors nohead linewidth 1.3 linecolor '#000000' notitle");
+  }
+
   void add_series(const Series& series, std::size_t index) {
     const Rows rows = drawable_rows(series, x_, y_);
     if (rows.points.empty()) return;
@@ -184,6 +262,8 @@ class Drawing {
   Axis x_, y_;
   int width_, axes_height_;  // both grow, so that no label is cut off
   int legend_rows_ = 0;
+  bool has_map_ = false;
+  std::string extra_settings_;
   std::string tables_;
   std::vector<std::string> intervals_;  // drawn first, so that they lie under every curve
   std::vector<std::string> curves_;
@@ -201,10 +281,11 @@ void erase_elements(std::string& svg, std::string_view name) {
 
 }  // namespace
 
-std::string render_svg(const Plot& plot, std::string_view id_prefix) {
-  const Drawing drawing(plot);
-  std::string svg = run_gnuplot(drawing.script());
+std::string render_svg(const Plot& plot, std::string_view id_prefix, bool has_title) {
+  const Drawing drawing(plot, has_title);
+  std::string svg = run_program({"gnuplot", "--default-settings"}, drawing.script(), "gnuplot-nox");
   svg.erase(0, svg.find("<svg"));
+  boost::replace_all(svg, "<image ", "<image style='image-rendering:pixelated' ");
   erase_elements(svg, "title");  // browsers would show gnuplot's internal names as tooltips
   for (const std::string_view before_id : {" id='", " id=\"", "href='#", "url(#"}) {
     boost::replace_all(svg, before_id, fmt::format("{}{}-", before_id, id_prefix));

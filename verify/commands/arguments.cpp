@@ -1,4 +1,6 @@
-#include "verify/cli/arguments.hpp"
+#include "verify/commands/arguments.hpp"
+
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
@@ -6,9 +8,8 @@
 #include <sstream>
 
 #include "lib/model/load.hpp"
-#include "verify/cli/terminal.hpp"
 
-namespace foster::cli {
+namespace foster::commands {
 namespace {
 
 Rational read_number(const std::string& name, std::string text) {
@@ -77,17 +78,31 @@ std::vector<std::int64_t> Arguments::counts(const std::string& name) const {
   return values;
 }
 
-Model Arguments::model() const { return load_model(subject, all("--set")); }
+int Arguments::choice(const std::string& name, const std::vector<std::string>& names, std::optional<int> absent) const {
+  if (!has(name) && !absent) throw InputError("{} needs {}: one of {}", command, name, fmt::join(names, ", "));
+  if (!has(name)) return *absent;
+  const auto found = std::ranges::find(names, text(name));
+  if (found == names.end()) throw InputError("unknown {} '{}'{}", name, text(name), suggest(text(name), names));
+  return int(found - names.begin());
+}
+
+const Model& Arguments::model() const {
+  if (!loaded) loaded = std::make_shared<const Model>(load_model(subject, all("--set")));
+  return *loaded;
+}
 
 PolicyChoice Arguments::policy(const std::string& option, const std::string& absent) const {
   if (has("--fallback") && !has("--threshold")) throw InputError("--fallback needs --threshold");
-  return {policy_name(text(option, absent)), positive("--threshold"), policy_name(text("--fallback", "maxweight"))};
+  return {policy_name(text(option, absent)), positive("--threshold"), policy_name(text("--fallback", "maxweight")),
+          given_policy};
 }
 
 Budget Arguments::budget(double default_seconds) const {
-  Budget budget{.max_seconds = positive("--max-seconds").value_or(default_seconds), .on_progress = show_progress};
+  Budget budget{.max_seconds = positive("--max-seconds").value_or(default_seconds), .on_progress = on_progress};
   if (has("--max-memory")) budget.max_bytes = read_bytes(text("--max-memory"));
+  budget.watch_memory();
+  budget.max_bytes *= memory_share;
   return budget;
 }
 
-}  // namespace foster::cli
+}  // namespace foster::commands

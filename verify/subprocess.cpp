@@ -1,16 +1,13 @@
-#include "verify/report/gnuplot.hpp"
+#include "verify/subprocess.hpp"
 
 #include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include <array>
 #include <cerrno>
 #include <cstdio>
 #include <cstring>
 #include <memory>
-#include <system_error>
-
 #include "lib/base/error.hpp"
 
 namespace foster {
@@ -21,7 +18,7 @@ class ScratchFile {
  public:
   explicit ScratchFile(std::string_view text = "") {
     if (!file_ || write(descriptor(), text.data(), text.size()) != std::ssize(text)) {
-      throw std::system_error(errno, std::generic_category(), "cannot write a temporary file");
+      throw InputError("cannot write a temporary file: {}", std::strerror(errno));
     }
     lseek(descriptor(), 0, SEEK_SET);
   }
@@ -31,7 +28,7 @@ class ScratchFile {
   std::string text() const {
     std::string text(lseek(descriptor(), 0, SEEK_END), '\0');
     if (pread(descriptor(), text.data(), text.size(), 0) != std::ssize(text)) {
-      throw std::system_error(errno, std::generic_category(), "cannot read a temporary file");
+      throw InputError("cannot read a temporary file: {}", std::strerror(errno));
     }
     return text;
   }
@@ -42,13 +39,12 @@ class ScratchFile {
 
 }  // namespace
 
-std::string run_gnuplot(std::string_view script) {
-  const ScratchFile input(script);
+std::string run_program(std::vector<std::string> words, std::string_view input_text, std::string_view package) {
+  const ScratchFile input(input_text);
   const ScratchFile output;
   const ScratchFile errors;
-  std::string program = "gnuplot";
-  std::string option = "--default-settings";
-  const std::array<char*, 3> arguments = {program.data(), option.data(), nullptr};
+  std::vector<char*> arguments(words.size() + 1);
+  for (std::size_t k = 0; k < words.size(); ++k) arguments[k] = words[k].data();
 
   posix_spawn_file_actions_t streams;
   posix_spawn_file_actions_init(&streams);
@@ -56,16 +52,15 @@ std::string run_gnuplot(std::string_view script) {
   posix_spawn_file_actions_adddup2(&streams, output.descriptor(), STDOUT_FILENO);
   posix_spawn_file_actions_adddup2(&streams, errors.descriptor(), STDERR_FILENO);
   pid_t child = 0;
-  const int failure = posix_spawnp(&child, program.c_str(), &streams, nullptr, arguments.data(), environ);
+  const int failure = posix_spawnp(&child, arguments[0], &streams, nullptr, arguments.data(), environ);
   posix_spawn_file_actions_destroy(&streams);
   if (failure != 0) {
-    throw InputError("cannot run gnuplot, which draws the plots: {}; install the package gnuplot-nox",
-                     std::strerror(failure));
+    throw InputError("cannot run {}: {}; install the package {}", words[0], std::strerror(failure), package);
   }
 
   int status = 0;
   if (TEMP_FAILURE_RETRY(waitpid(child, &status, 0)) != child || status != 0) {
-    throw std::runtime_error("gnuplot failed: " + errors.text());
+    throw InputError("{} failed: {}", words[0], errors.text());
   }
   return output.text();
 }

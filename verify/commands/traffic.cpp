@@ -3,10 +3,9 @@
 #include "lib/base/format.hpp"
 #include "lib/traffic/baselines.hpp"
 #include "solvers/learn/ppo.hpp"
-#include "verify/cli/answer.hpp"
-#include "verify/cli/commands.hpp"
+#include "verify/commands/commands.hpp"
 
-namespace foster::cli {
+namespace foster::commands {
 namespace {
 
 BaselineResult run_control(Junction& junction, const std::string& control, std::int64_t steps, std::uint64_t seed,
@@ -22,33 +21,28 @@ BaselineResult run_control(Junction& junction, const std::string& control, std::
 
 }  // namespace
 
-int run_traffic(const Arguments& arguments) {
+Answer run_traffic(const Arguments& arguments) {
   if (arguments.has("--set")) throw InputError("traffic has no parameters to --set");
-  if (!arguments.has("--control")) throw InputError("traffic needs --control: fixed, longest, ppo or stop");
+  arguments.choice("--control", {"fixed", "longest", "ppo", "stop"});
   const std::string control = arguments.text("--control");
-  const std::vector<std::string> controls{"fixed", "longest", "ppo", "stop"};
-  if (std::ranges::count(controls, control) == 0)
-    throw InputError("unknown --control '{}'{}", control, suggest(control, controls));
   const std::string demand = arguments.text("--demand", "medium");
   const double vehicles_per_hour = named_demand(demand);
   const std::int64_t steps = arguments.count("--steps").value_or(20'000);
   const std::uint64_t seed = arguments.count("--seed", 0).value_or(1);
-  const Budget budget = arguments.budget(Budget().max_seconds);
-  Answer answer(arguments, nullptr);
+  const Budget budget = arguments.budget();
+  Draft draft(arguments, nullptr);
   Junction junction(vehicles_per_hour, seed);
 
   const BaselineResult run = run_control(junction, control, steps, seed, budget);
 
-  answer["demand"] = demand;
-  answer["vehicles_per_hour"] = vehicles_per_hour;
-  answer.line("demand", fmt::format("{}, {} vehicles an hour", demand, format_count(std::int64_t(vehicles_per_hour))));
-  answer.say("control", control);
-  answer.online(run.cost);
-  answer["steps"] = run.steps;
-  answer["seed"] = seed;
-  answer.line("steps", fmt::format("{}, with seed {}", format_count(run.steps), seed));
-  answer.say("note", run.steps < steps ? "the time limit ran out" : "");
-  return answer.finish(run.steps < steps ? unfinished : answered);
+  draft["demand"] = demand;
+  draft["vehicles_per_hour"] = vehicles_per_hour;
+  draft.line("demand", fmt::format("{}, {} vehicles an hour", demand, format_count(std::int64_t(vehicles_per_hour))));
+  draft.say("control", control);
+  draft.online(run.cost);
+  draft.steps(run.steps, seed);
+  draft.say("note", run.steps < steps ? budget.why_expired() : "");
+  return draft.finish(run.steps < steps ? unfinished : answered);
 }
 
-}  // namespace foster::cli
+}  // namespace foster::commands

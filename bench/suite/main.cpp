@@ -60,7 +60,9 @@ int main(int count, char** arguments) try {
                                       {"criss-cross", criss_cross_section},
                                       {"commands", commands_section},
                                       {"methods", methods_section},
-                                      {"kernels", kernels_section}}) {
+                                      {"kernels", kernels_section},
+                                      {"learning", learning_section},
+                                      {"interfaces", interfaces_section}}) {
     if (!asked.empty() && !asked.contains(name)) continue;
     const std::string text = measure(brief);
     fmt::print("{}\n", text);

@@ -10,5 +10,7 @@ std::string criss_cross_section(bool brief);
 std::string commands_section(bool brief);
 std::string methods_section(bool brief);
 std::string kernels_section(bool brief);
+std::string learning_section(bool brief);
+std::string interfaces_section(bool brief);
 
 }  // namespace foster::bench

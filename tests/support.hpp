@@ -38,6 +38,15 @@ inline Model named_model(const std::string& name, const Settings& settings = {})
   return load_model(std::filesystem::exists(trap) ? trap : name, settings);
 }
 
+/// A server that pays to be on, and more to start. MaxWeight never starts it, and the best is to leave it on.
+inline Model server_with_a_setup() {
+  return continuous(R"toml(cost = "x + 5 * on"
+    state = { x = { min = 0 }, on = { min = 0, max = 1 } }
+    decision.want = { min = 0, max = 1 }
+    event = [{ rate = 0.5, cost = "20 * (want and not on)", do = "x += 1; on = want" },
+             { when = "on and x > 0", rate = 1, do = "x -= 1; on = want" }])toml");
+}
+
 /// The default budget only keeps a broken solver from running for ever.
 inline Solution solved(const Model& model, const PolicyChoice& choice = {}, const SolveOptions& options = {},
                        double max_seconds = 120) {

@@ -14,7 +14,7 @@ using nlohmann::json;
 using testing::HasSubstr;
 using Theorem = Certificate::Theorem;
 
-const Polynomial x = Polynomial::variable(0);
+const Polynomial x0 = Polynomial::variable(0);
 
 Rational number(std::string_view text) { return Rational::parse(text).value(); }
 std::string rule(const std::string& name) { return json{{"kind", "rule"}, {"name", name}}.dump(); }
@@ -68,7 +68,7 @@ Certificate of_drift(const Model& model, const std::string& policy) {
 Certificate by_polynomials() {
   Certificate certificate = draft(queue(), Theorem::polynomial_bounds);
   certificate.policy = rule("slow");
-  certificate.functions = {{"lower", {x * x + x}}, {"upper", {x * x + x}}};
+  certificate.functions = {{"lower", {x0 * x0 + x0}}, {"upper", {x0 * x0 + x0}}};
   certificate.constants.insert({{"lower", 1}, {"upper", 1}, {"upper floor", 0}, {"cost slope", 1}, {"cost floor", 0}});
   complete(certificate, {});
   return certificate;
@@ -206,7 +206,8 @@ const std::vector<Alteration> of_bounds{
     {"optimum", "value not a number", [](C& c) { c.tables["lower"][1] = std::nan(""); }, "malformed"},
     {"optimum", "function below table", [](C& c) { add_to(c.functions["upper"], Polynomial(-1'000'000)); },
      "rises above"},
-    {"optimum", "function that falls", [](C& c) { add_to(c.functions["upper"], x.scaled(-1) * x * x); }, "rises above"},
+    {"optimum", "function that falls", [](C& c) { add_to(c.functions["upper"], x0.scaled(-1) * x0 * x0); },
+     "rises above"},
     {"optimum", "function of no variable", [](C& c) { add_to(c.functions["upper"], Polynomial::variable(1)); },
      "bad variable"},
     {"optimum", "level outside", [](C& c) { c.constants["upper outside"] = -1'000'000; }, "(upper)"},
@@ -244,9 +245,9 @@ const std::vector<Alteration> of_bounds{
     {"gains", "settings", [](C& c) { c.settings = {"rent=[9,1.5,1,4]"}; }, wider}};
 
 const std::vector<Alteration> of_polynomial_bounds{
-    {"polynomials", "lower function", [](C& c) { add_to(c.functions["lower"], x * x); }, "(lower)"},
-    {"polynomials", "upper function", [](C& c) { add_to(c.functions["upper"], -x); }, "(upper)"},
-    {"polynomials", "function of high degree", [](C& c) { c.functions["lower"] = {-x * x * x}; }, "the cost grows"},
+    {"polynomials", "lower function", [](C& c) { add_to(c.functions["lower"], x0 * x0); }, "(lower)"},
+    {"polynomials", "upper function", [](C& c) { add_to(c.functions["upper"], -x0); }, "(upper)"},
+    {"polynomials", "function of high degree", [](C& c) { c.functions["lower"] = {-x0 * x0 * x0}; }, "the cost grows"},
     {"polynomials", "lower level", [](C& c) { c.constants["lower"] += number("1e-30"); }, "(lower)"},
     {"polynomials", "upper level", [](C& c) { c.constants["upper"] -= number("1e-30"); }, "(upper)"},
     {"polynomials", "cost slope", [](C& c) { c.constants["cost slope"] = 0; }, "not shown to grow"},
@@ -259,10 +260,10 @@ const std::vector<Alteration> of_polynomial_bounds{
 
 const std::vector<Alteration> of_instability{
     {"growth", "function", [](C& c) { c.functions["escape"] = {Polynomial(1)}; }, "(escape)"},
-    {"growth", "function above the cost", [](C& c) { add_to(c.functions["escape"], x); }, "escape costs"},
-    {"growth", "helper", [](C& c) { add_to(c.functions["escape helper"], x * x); }, "bounded above"},
-    {"growth", "square", [](C& c) { c.functions["square"] = {x}; }, "square is above"},
-    {"growth", "rest", [](C& c) { c.functions["rest"] = {-x * x}; }, "bounded below"},
+    {"growth", "function above the cost", [](C& c) { add_to(c.functions["escape"], x0); }, "escape costs"},
+    {"growth", "helper", [](C& c) { add_to(c.functions["escape helper"], x0 * x0); }, "bounded above"},
+    {"growth", "square", [](C& c) { c.functions["square"] = {x0}; }, "square is above"},
+    {"growth", "rest", [](C& c) { c.functions["rest"] = {-x0 * x0}; }, "bounded below"},
     {"growth", "drift", [](C& c) { c.constants["escape"] = number("0.51"); }, "(escape)"},
     {"growth", "no drift", [](C& c) { c.constants["escape"] = 0; }, "not positive"},
     {"growth", "square rate", [](C& c) { c.constants["square rate"] *= number("0.9"); }, "(square)"},
@@ -274,7 +275,7 @@ const std::vector<Alteration> of_instability{
     {"growth", "finite claim", [](C& c) { c.claimed.cost.upper = 10; }, wider},
     {"growth", "model", [](C& c) { replace(c.model.text, "x + 2", "2"); }, "escape costs"},
     {"growth", "settings", [](C& c) { c.settings = {}; }, "(escape)"},
-    {"critical", "function", [](C& c) { c.functions["spread"] = {x}; }, "(spread)"},
+    {"critical", "function", [](C& c) { c.functions["spread"] = {x0}; }, "(spread)"},
     {"critical", "no drift", [](C& c) { c.constants["spread"] = 0; }, "not positive"},
     {"critical", "claim", [](C& c) { c.claimed.growth.lower = 1e-9; }, wider},
     {"critical", "model", [](C& c) { replace(c.model.text, "x + 2", "2"); }, "the cost grows"},
@@ -364,7 +365,7 @@ TEST(CheckProof, NeedsItsSplits) {
 TEST(CheckHypothesis, AnUpperFunctionIsBoundedBelow) {
   Certificate certificate = draft(queue({"arrival=1.5"}), Theorem::polynomial_bounds);
   certificate.policy = rule("slow");
-  certificate.functions["upper"] = {-x * x};
+  certificate.functions["upper"] = {-x0 * x0};
   certificate.constants.insert({{"upper", 0}, {"upper floor", 1'000'000}});
   certificate.claimed.cost.upper = 0;
   EXPECT_THAT(verdict_with_new_proofs(certificate), HasSubstr("upper is bounded below"));
@@ -382,7 +383,7 @@ TEST(CheckHypothesis, ADriftAveragesToZeroOnlyUnderBoundedJumps) {
     state.x = { min = 0 }
     event = [{ outcomes = [{ probability = 0.5, do = "x = 2 * x + 1" }, { probability = 0.5, do = "x = 0" }] }])toml");
   Certificate certificate = draft(model, Theorem::unstable);
-  certificate.functions["spread"] = {x};
+  certificate.functions["spread"] = {x0};
   certificate.constants.insert({{"spread", number("1/2")}, {"cost slope", 1}, {"cost floor", 0}});
   certificate.claimed.infinite = true;
   EXPECT_THAT(verdict_with_new_proofs(certificate), HasSubstr("unbounded"));
@@ -396,7 +397,7 @@ TEST(CheckHypothesis, TheTailOfADrawCountsAtEveryScale) {
              { when = "x > 0", rate = 0.01, do = "x -= 1" }])toml");
   for (const char* scale : {"1", "1e-400"}) {
     Certificate certificate = draft(model, Theorem::unstable);
-    certificate.functions["spread"] = {(x * x).scaled(number(scale))};
+    certificate.functions["spread"] = {(x0 * x0).scaled(number(scale))};
     certificate.constants.insert({{"spread", number(scale) / 200}, {"cost slope", number("1/2")}, {"cost floor", 1}});
     certificate.claimed.infinite = true;
     EXPECT_THAT(verdict_with_new_proofs(certificate), HasSubstr("(spread")) << scale;

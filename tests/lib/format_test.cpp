@@ -11,8 +11,6 @@
 namespace foster {
 namespace {
 
-constexpr double infinity = std::numeric_limits<double>::infinity();
-
 TEST(FormatKnown, StopsAtThePlaceThatTheErrorDoesNotExceed) {
   EXPECT_EQ(format_known(19.31042, 3e-4), "19.310");
   EXPECT_EQ(format_known(19.31042, 1e-4), "19.3104");

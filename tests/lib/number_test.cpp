@@ -15,7 +15,6 @@ namespace {
 
 constexpr Int least_word = std::numeric_limits<Int>::min();
 constexpr Int greatest_word = std::numeric_limits<Int>::max();
-constexpr double infinity = std::numeric_limits<double>::infinity();
 
 Rational parsed(std::string_view text) { return Rational::parse(text).value(); }
 

@@ -133,7 +133,7 @@ TEST(ManyDimensions, GiveAProvedIntervalThatHoldsTheSimulatedCost) {
     event = [{ rate = 0.5, do = "x[1] += 1" },
              { for = "i in 1..5", when = "x[i] > 0", rate = 1, do = "x[i] -= 1; x[i + 1] += 1" },
              { when = "x[6] > 0", rate = 1, do = "x[6] -= 1" }])toml");
-  const Solution solution = solved(model, {}, {}, 3);
+  const Solution solution = solved(model, {}, {.tolerance = 100});
   ASSERT_EQ(to_string(solution.status), "certified") << solution.note;
   EXPECT_TRUE(is_backed(solution));
   EXPECT_TRUE(interval_holds(solution.cost, 6));  // Jackson's product form

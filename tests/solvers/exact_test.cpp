@@ -7,6 +7,7 @@
 
 #include "lib/base/random.hpp"
 #include "lib/policy/file.hpp"
+#include "solvers/exact/growth.hpp"
 #include "solvers/exact/tables.hpp"
 #include "tests/support.hpp"
 
@@ -202,7 +203,7 @@ TEST(Solve, LeavesACheapStateForAnInfiniteClassThatIsCheaperOnAverage) {
     event = [{ when = "go and not gone", rate = 1, do = "gone = 1", cost = 1e6 },
              { rate = "0.8 * gone", do = "x += 1" }, { when = "x > 0", rate = 1, do = "x -= 1" }])");
   EXPECT_TRUE(has_cost(solved(model), 4));
-  EXPECT_TRUE(has_cost(solved(parse_model(model.source, {"rent=3.9"}), {}, {}, 2), 3.9));
+  EXPECT_TRUE(has_cost(estimate(parse_model(model.source, {"rent=3.9"}), {}, {}, {}), 3.9));
 }
 
 TEST(Solve, GivesNoValueWhenARareClassDiverges) {
@@ -236,6 +237,20 @@ TEST(Solve, ASpentBudgetIsInconclusive) {
     EXPECT_FALSE(solution.converged);
     EXPECT_FALSE(solution.cost.value);
   }
+}
+
+TEST(Solve, GivesNoValueWhenASlowChangeOfPhaseOverloadsTheQueueFarOut) {
+  const Model model = continuous(R"(cost = "x"
+    state = { x = { min = 0 }, on = { min = 0, max = 1 } }
+    event = [{ when = "on", rate = 1, do = "x += 1" }, { when = "x > 0 and not on", rate = 20, do = "x -= 1" },
+             { when = "on", rate = 5, do = "on = 0" }, { when = "not on", rate = "5 + x / 100", do = "on = 1" }])");
+  EXPECT_FALSE(estimate(model, {}, {}, {}).cost.value);
+}
+
+TEST(SavedPolicy, OfAnEstimateIsStableEvenWhereMaxWeightIsNot) {
+  const Model model = server_with_a_setup();
+  const std::string text = save_policy(model, *found_policy(estimate(model, {}, {}, {}), {}));
+  EXPECT_TRUE(has_cost(estimate(model, {load_policy(model, {"policy.json", text})}, {}, {}), 6));
 }
 
 TEST(SavedPolicy, CostsTheSameWhenLoaded) {
@@ -291,7 +306,7 @@ TEST(Nonlinear, CostsMatchTheGeometricSeries) {
 
 TEST(Nonlinear, ComparingARemainderLetsTheValueSettle) {
   const auto law = birth_death_law(200, [](int x) { return x % 2 == 0 ? 0.25 : 0.5; });
-  EXPECT_TRUE(has_cost(solved(queue("x", "0.5", "1 + (mod(x, 2) == 0)"), {}, {}, 5), mean_of(law)));
+  EXPECT_TRUE(has_cost(estimate(queue("x", "0.5", "1 + (mod(x, 2) == 0)"), {}, {}, {}), mean_of(law)));
 }
 
 TEST(Nonlinear, ProcessorSharingSplitsTheQueueByLoad) {

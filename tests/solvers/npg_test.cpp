@@ -9,7 +9,7 @@
 namespace foster {
 namespace {
 
-NpgOptions learned(CriticKind critic, int iterations, std::int64_t samples) {
+NpgOptions with_critic(CriticKind critic, int iterations, std::int64_t samples) {
   return {.iterations = iterations, .initial = {"uniform", 0.1}, .critic = critic, .samples = samples};
 }
 
@@ -19,7 +19,7 @@ class Critics : public testing::TestWithParam<CriticKind> {
 };
 
 TEST_P(Critics, FollowTheExactCriticInSlotsAndSaveWhatTheyGrade) {
-  const NpgResult result = learn_npg(slots, learned(GetParam(), 30, 1'500'000));
+  const NpgResult result = learn_npg(slots, with_critic(GetParam(), 30, 1'500'000));
   const NpgResult exact = learn_npg(slots, {.iterations = 30, .initial = {"uniform", 0.1}});
   ASSERT_TRUE(result.truth);
   EXPECT_TRUE(is_near(result.costs.front(), 20.234705));
@@ -41,14 +41,14 @@ TEST_P(Critics, WorkInContinuousTimeAndKeepToTheAllowedActions) {
     event = [{ rate = 1, do = "x[1] += 1" }, { rate = 0.3, do = "x[2] += 1" },
              { when = "serve == 1 and x[1] > 0", rate = 5, do = "x[1] -= 1" },
              { when = "serve == 2 and x[2] > 0", rate = 0.8, do = "x[2] -= 1" }])toml");
-  const NpgResult result = learn_npg(model, learned(GetParam(), 40, 1'000'000));
+  const NpgResult result = learn_npg(model, with_critic(GetParam(), 40, 1'000'000));
   EXPECT_GT(result.costs.front(), 2 * result.truth->best_in_class);
   EXPECT_LT(result.costs.back(), 1.15 * result.truth->best_in_class);
 }
 
 TEST_P(Critics, RepeatForOneSeedAndGoWithoutABoxWhereNoneFits) {
   const Model model = load_model("switch", {"n=3"});
-  const NpgOptions options = learned(GetParam(), 3, 6000);
+  const NpgOptions options = with_critic(GetParam(), 3, 6000);
   const NpgResult result = learn_npg(model, options);
   const NpgResult again = learn_npg(model, options);
   EXPECT_FALSE(result.truth);

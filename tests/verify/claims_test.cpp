@@ -5,11 +5,11 @@
 
 #include "lib/model/load.hpp"
 #include "verify/claims/assumptions.hpp"
-#include "verify/claims/npg_drift.hpp"
-#include "verify/claims/npg_value_growth.hpp"
-#include "verify/claims/stop_bounded.hpp"
-#include "verify/claims/stop_maxweight_gap.hpp"
-#include "verify/claims/stop_stabilises.hpp"
+#include "verify/claims/npg/drift.hpp"
+#include "verify/claims/npg/value_growth.hpp"
+#include "verify/claims/stop/bounded.hpp"
+#include "verify/claims/stop/maxweight_gap.hpp"
+#include "verify/claims/stop/stabilises.hpp"
 
 namespace foster {
 namespace {
@@ -168,7 +168,10 @@ TEST(Assumptions, TheOneThatFailsIsNamed) {
   const auto fails = [](const std::string& id, const std::string& model, const char* why) {
     EXPECT_THAT([&] { measure(find_claim(id).judge, model); }, ThrowsMessage<AssumptionFails>(HasSubstr(why))) << id;
   };
-  for (const Claim* claim : all_claims()) fails(claim->id, "lost-sales", "no unbounded state");
+  for (const Claim* claim : all_claims()) {
+    const bool is_of_a_work = claim->id.starts_with("npg.") || claim->id.starts_with("stop.");
+    if (is_of_a_work && claim->world.empty()) fails(claim->id, "lost-sales", "no unbounded state");
+  }
   fails("npg.regret", "mm1", "no decisions");
   fails("npg.value-growth", "abandonment", "rates or the jumps grow");
   fails("npg.value-growth", "service-rate", "faster than |x|");

@@ -1,14 +1,4 @@
-// Runs the built program, as a script would.
-#include <fmt/format.h>
-#include <sys/wait.h>
-#include <unistd.h>
-
-#include <cstdlib>
-#include <filesystem>
-#include <nlohmann/json.hpp>
-
-#include "lib/base/files.hpp"
-#include "tests/support.hpp"
+#include "tests/verify/command_line.hpp"
 
 namespace foster {
 namespace {
@@ -16,44 +6,6 @@ namespace {
 using nlohmann::json;
 using testing::HasSubstr;
 using testing::StartsWith;
-
-class CommandLine : public testing::Test {
- protected:
-  struct Output {
-    int code = 0;
-    std::string out, err;
-  };
-
-  CommandLine() { prepare_folder(folder); }
-  void TearDown() override { std::filesystem::remove_all(folder); }
-
-  /// The arguments are as typed in a shell, in a scratch folder.
-  Output run(const std::string& arguments) const {
-    const std::string line = fmt::format("cd '{}' && '{}' {} >out 2>err", folder.string(), FOSTER_PROGRAM, arguments);
-    const int status = std::system(line.c_str());
-    return {WIFEXITED(status) ? WEXITSTATUS(status) : -1, file("out"), file("err")};
-  }
-
-  /// The JSON of a command, which must have the given keys and exit code.
-  json answer(const std::string& arguments, std::initializer_list<const char*> keys = {}, int code = 0) const {
-    const Output output = run(arguments + " --json");
-    EXPECT_EQ(output.code, code) << arguments << "\n" << output.err;
-    EXPECT_EQ(std::ranges::count(output.out, '\n'), 1) << output.out;
-    json result = json::parse(output.out);
-    for (const char* key : keys) EXPECT_TRUE(result.contains(key)) << key << " is missing from " << output.out;
-    return result;
-  }
-
-  std::string file(const std::string& name) const { return read_file(folder / name); }
-
-  const std::filesystem::path folder = fmt::format("{}foster-cli-{}", testing::TempDir(), getpid());
-};
-
-/// The value of a {value, lower, upper} object, which must have all three.
-std::optional<double> value_of(const json& estimate) {
-  EXPECT_TRUE(estimate.contains("lower") && estimate.contains("upper")) << estimate;
-  return estimate.at("value").is_null() ? std::nullopt : std::optional(estimate.at("value").get<double>());
-}
 
 TEST_F(CommandLine, SolveGivesTheCostAndTheRelativeValuesAskedFor) {
   const json result = answer("solve mm1 --set arrival=0.5 --at x=3 --at 'x = 40' --tol 1e-6", {"states", "seconds"});
@@ -156,7 +108,7 @@ TEST_F(CommandLine, EveryCommandsHelpHasAnExample) {
   const Output overview = run("--help");
   EXPECT_EQ(overview.code, 0);
   for (const std::string command :
-       {"models", "solve", "evaluate", "drift", "check", "simulate", "learn", "traffic", "verify"}) {
+       {"models", "solve", "evaluate", "drift", "check", "simulate", "learn", "traffic", "verify", "export"}) {
     EXPECT_THAT(overview.out, HasSubstr("  " + command));
     const Output help = run(command + " --help");
     EXPECT_EQ(help.code, 0);
@@ -183,10 +135,7 @@ TEST_F(CommandLine, BadInputExitsWithTwoAndNamesTheCause) {
            {"evaluate two-queue --policy bad.toml", "bad.toml"},
            {"simulate mm1 --steps 1.5", "whole number"},
            {"learn mm1 --method pop", "--method"}}) {
-    const Output output = run(arguments);
-    EXPECT_EQ(output.code, 2) << arguments;
-    EXPECT_EQ(output.out, "") << arguments;
-    EXPECT_THAT(output.err, HasSubstr(cause)) << arguments;
+    expect_refusal(arguments, cause);
   }
 }
 

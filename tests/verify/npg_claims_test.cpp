@@ -4,14 +4,14 @@
 #include <cmath>
 
 #include "lib/model/load.hpp"
-#include "verify/claims/critic_error.hpp"
-#include "verify/claims/envelope.hpp"
-#include "verify/claims/npg_approximation.hpp"
-#include "verify/claims/npg_constant_step.hpp"
-#include "verify/claims/npg_linear_step.hpp"
-#include "verify/claims/npg_moments.hpp"
-#include "verify/claims/npg_regret.hpp"
-#include "verify/claims/npg_soft_threshold.hpp"
+#include "verify/claims/npg/approximation.hpp"
+#include "verify/claims/npg/constant_step.hpp"
+#include "verify/claims/npg/critic_error.hpp"
+#include "verify/claims/npg/envelope.hpp"
+#include "verify/claims/npg/linear_step.hpp"
+#include "verify/claims/npg/moments.hpp"
+#include "verify/claims/npg/regret.hpp"
+#include "verify/claims/npg/soft_threshold.hpp"
 
 namespace foster {
 namespace {
@@ -26,7 +26,7 @@ const Model& light_queues() {
 }
 
 template <class Measure>
-auto measure(Measure function, const Model& model = light_queues(), const ClaimSettings& settings = {}) {
+auto in_class(Measure function, const Model& model = light_queues(), const ClaimSettings& settings = {}) {
   const Budget budget;
   const Trial trial{model, settings, budget};
   PolicyClass policies(trial);
@@ -43,7 +43,7 @@ void expect_inconclusive(const std::vector<Evidence>& broken) {
   for (std::size_t k = 0; k < broken.size(); ++k) EXPECT_EQ(decide(broken[k]).verdict, Verdict::inconclusive) << k;
 }
 
-MeasuredCost estimated(double value) { return {Status::estimated, {{value}, 1e-6}}; }
+MeasuredCost closely_estimated(double value) { return {Status::estimated, {{value}, 1e-6}}; }
 
 /// A fast server may idle. Under a threshold of 1/2 the worst inner policy always does.
 Model idling_server(const std::string& cost = "q") {
@@ -64,15 +64,15 @@ TEST(PolicyClass, MaximisesAMomentAsABirthAndDeathChainDoes) {
     squares += weight * q * q;
   }
   const MeasuredCost largest =
-      measure([](PolicyClass& policies) { return policies.maximise(policies.square(), 1e-6).mean; }, idling_server(),
-              {.threshold = 0.5});
+      in_class([](PolicyClass& policies) { return policies.maximise(policies.square(), 1e-6).mean; }, idling_server(),
+               {.threshold = 0.5});
   EXPECT_NEAR(largest.cost.value.value(), squares / total, 1e-4);
 }
 
 TEST(PolicyClass, WithdrawsARefutationIfItLacksTheDrift) {
   const auto refute = [](PolicyClass& policies) { return policies.qualified({.verdict = Verdict::refuted}); };
-  EXPECT_EQ(measure(refute).verdict, Verdict::refuted);
-  const Finding finding = measure(refute, load_model("mm1", {"arrival=2"}));
+  EXPECT_EQ(in_class(refute).verdict, Verdict::refuted);
+  const Finding finding = in_class(refute, load_model("mm1", {"arrival=2"}));
   EXPECT_EQ(finding.verdict, Verdict::inconclusive);
   EXPECT_THAT(finding.summary, HasSubstr("drift that the slides assume"));
 }
@@ -98,7 +98,7 @@ TEST(ThresholdClaim, NeedsTheDriftAndASmallPrice) {
   std::vector broken{escaping, evidence, evidence, evidence};
   broken[0].assumptions_proved = false;
   broken[1].levels.back().drift = DriftResult();
-  broken[2].levels.back().best = estimated(*evidence.optimum.cost.value + 0.1);
+  broken[2].levels.back().best = closely_estimated(*evidence.optimum.cost.value + 0.1);
   broken[3].optimum = {};
   expect_inconclusive(broken);
 }
@@ -106,8 +106,8 @@ TEST(ThresholdClaim, NeedsTheDriftAndASmallPrice) {
 TEST(EnvelopeClaims, TestTheBoundBeyondTheStatesThatGaveItsConstant) {
   for (const Quantity quantity : {Quantity::v, Quantity::q}) {
     const EnvelopeEvidence evidence =
-        measure([&](PolicyClass& policies) { return measure_envelope(policies, quantity, 4); }, light_queues(),
-                {.iterations = 16});
+        in_class([&](PolicyClass& policies) { return measure_envelope(policies, quantity, 4); }, light_queues(),
+                 {.iterations = 16});
     EXPECT_EQ(decide(evidence).verdict, Verdict::supported);
     EXPECT_THAT(decide(evidence).summary, HasSubstr("irreducibility"));
     std::vector broken(3, evidence);
@@ -125,7 +125,7 @@ TEST(EnvelopeClaims, SayNothingOfIrreducibilityWhereJobsAbandon) {
 }
 
 TEST(MomentClaim, NeedsBothMaximaToSettle) {
-  const MomentEvidence evidence = measure(measure_moments, load_model("mm1", {"arrival=0.5"}));
+  const MomentEvidence evidence = in_class(measure_moments, load_model("mm1", {"arrival=0.5"}));
   EXPECT_NEAR(evidence.second.cost.value.value(), 3, 1e-3);
   EXPECT_NEAR(evidence.exponential.cost.value.value(), 0.5 / (1 - 0.5 * std::exp(evidence.alpha)), 1e-3);
   EXPECT_EQ(decide(evidence).verdict, Verdict::supported);
@@ -136,7 +136,7 @@ TEST(MomentClaim, NeedsBothMaximaToSettle) {
 }
 
 TEST(RegretClaim, NeedsTheBoundTheExponentAndTheBox) {
-  const RegretEvidence evidence = measure(measure_regret);
+  const RegretEvidence evidence = in_class(measure_regret);
   EXPECT_EQ(decide(evidence).verdict, Verdict::supported);
   RegretEvidence above = evidence;
   above.theorem[1].regret = 1.01 * above.theorem[1].bound;
@@ -180,8 +180,8 @@ TEST(ErrorClaims, JudgeBothFactors) {
 }
 
 TEST(ErrorClaims, TheAdversaryHurtsEvenWhereTheBestPolicyUsesEveryMove) {
-  const auto runs = measure([](PolicyClass& policies) { return plant_errors(policies, {10}, false); },
-                            load_model("two-queue", {"arrival=[0.05,0.05]"}), {.iterations = 16});
+  const auto runs = in_class([](PolicyClass& policies) { return plant_errors(policies, {10}, false); },
+                             load_model("two-queue", {"arrival=[0.05,0.05]"}), {.iterations = 16});
   EXPECT_GT(runs.at(0).result.regret, 1.1 * runs.at(0).exact_regret);
 }
 

@@ -10,10 +10,11 @@
 
 #include "lib/base/error.hpp"
 #include "lib/base/files.hpp"
-#include "verify/report/gnuplot.hpp"
+#include "verify/quoting.hpp"
 #include "verify/report/page.hpp"
 #include "verify/report/results.hpp"
 #include "verify/report/svg.hpp"
+#include "verify/subprocess.hpp"
 
 namespace foster {
 namespace {
@@ -25,7 +26,6 @@ using testing::SizeIs;
 using testing::StartsWith;
 using testing::ThrowsMessage;
 
-constexpr double infinity = std::numeric_limits<double>::infinity();
 constexpr const char* hostile = "<script>'\"&amp; `echo ran`\nprint 1 @m x_1^{2} \\n {{study}} id='é ]]>";
 constexpr const char* hostile_escaped =
     "&lt;script&gt;&apos;&quot;&amp;amp; `echo ran`\nprint 1 @m x_1^{2} \\n {{study}} id=&apos;é ]]&gt;";
@@ -40,6 +40,8 @@ std::vector<std::string> after_each(const std::string& text, const std::string& 
   return found;
 }
 
+std::string html_of(const Report& report) { return render_pages(report).html; }
+
 Plot plot_of(const Series& series, bool logarithmic = false) {
   return {"Regret", "iterations", "regret", logarithmic, logarithmic, {series}};
 }
@@ -48,7 +50,6 @@ Report sample_report() {
   const Plot plot = plot_of({"exact", {1, 2}, {3, 4}, {2, 3}, {4, 5}, Series::Style::line_and_points}, true);
   return {"quick",
           "Short runs.",
-          12.5,
           {{"stop.bounded",
             "mm1",
             Verdict::refuted,
@@ -58,8 +59,7 @@ Report sample_report() {
             "Seed 1.",
             {{"B", "2"}},
             {plot, plot},
-            "foster verify mm1",
-            0.25},
+            "foster verify mm1"},
            {.id = "npg.drift", .model = "mm1", .verdict = Verdict::proved, .statement = "Drift is negative."},
            {.id = "mine", .model = "mm1", .summary = "No work has it.", .plots = {plot}},
            {.id = "npg.drift", .model = "polling", .verdict = Verdict::supported, .statement = "Drift is negative."}}};
@@ -85,7 +85,7 @@ TEST(Results, ReadBack) {
   const Report read = parse_results(text);
   EXPECT_EQ(read.findings.at(0).model, hostile);
   EXPECT_EQ(render_results(read), text);
-  EXPECT_EQ(render_page(read), render_page(report));
+  EXPECT_EQ(html_of(read), html_of(report));
 }
 
 TEST(Results, SurviveANameThatIsNotUnicode) {
@@ -104,6 +104,19 @@ TEST(Svg, KeepsHostileLabelsAsText) {
   const std::string svg = render_svg({"", hostile, hostile, false, false, {{hostile, {1, 2}, {3, 4}}}});
   EXPECT_THAT(after_each(svg, hostile_escaped), SizeIs(3));
   EXPECT_THAT(svg, Not(HasSubstr("<script")));
+}
+
+TEST(Svg, DrawsAMapWithItsBordersAndKeepsItsLabelsAsText) {
+  const std::vector<double> values{0, 1, std::nan(""), 1};
+  EXPECT_THAT(after_each(render_svg({.map = {hostile, 0, 0, 1, 1, 2, values}}), hostile_escaped), SizeIs(1));
+  const std::string regions =
+      render_svg({.caption = hostile, .map = {"", 0, 0, 1, 1, 2, values, {hostile, "b"}}}, "plot", true);
+  EXPECT_THAT(after_each(regions, hostile_escaped), SizeIs(2));
+  EXPECT_THAT(regions, HasSubstr("<image"));
+}
+
+TEST(Csv, KeepsTextAsText) {
+  EXPECT_EQ(csv_line({"-1.5", "=1+1", "-x", "[1,2]", "say \"hi\""}), "-1.5,'=1+1,'-x,\"[1,2]\",\"say \"\"hi\"\"\"\n");
 }
 
 TEST(Svg, DropsPointsThatTheAxesCannotShow) {
@@ -147,7 +160,8 @@ TEST(Svg, RejectsColumnsOfDifferentLengths) {
 }
 
 TEST(Gnuplot, PassesOnItsComplaint) {
-  EXPECT_THAT([] { run_gnuplot("plot nonsense\n"); }, ThrowsMessage<std::runtime_error>(HasSubstr("nonsense")));
+  EXPECT_THAT([] { run_program({"gnuplot"}, "plot nonsense\n", "gnuplot-nox"); },
+              ThrowsMessage<std::runtime_error>(HasSubstr("nonsense")));
 }
 
 TEST(Page, KeepsHostileTextAsText) {
@@ -161,14 +175,18 @@ TEST(Page, KeepsHostileTextAsText) {
                         {{hostile, hostile}},
                         {{.caption = hostile}},
                         hostile};
-  const std::string page = render_page({hostile, hostile, 1, {finding}});
+  const auto [page, markdown, figures] = render_pages({hostile, hostile, {finding}, {{hostile, hostile, {hostile}}}});
+  EXPECT_THAT(markdown, HasSubstr(R"(\<script\>'"\&amp; \`echo ran\` print 1 \@m x\_1^{2} \\n {{study}})"));
+  EXPECT_THAT(markdown, HasSubstr("\n    <script>'\"&amp; `echo ran`\n    print 1"));  // the command, as code
+  EXPECT_EQ(after_each(markdown, "<script>").size(), 1);
+  EXPECT_THAT(figures.begin()->first, testing::MatchesRegex("figures/[a-z0-9-]+\\.svg"));
   EXPECT_THAT(page, Not(HasSubstr("<script")));
   EXPECT_THAT(after_each(page, hostile_escaped), SizeIs(after_each(page, "echo ran").size()));
   EXPECT_THAT(page, HasSubstr(hostile_escaped));
 }
 
 TEST(Page, IsSelfContainedWithDistinctIds) {
-  const std::string page = render_page(sample_report());
+  const std::string page = html_of(sample_report());
   EXPECT_THAT(after_each(page, "<svg"), SizeIs(3));
   for (const char* outside : {"<script", "<link", "<?xml", "src=", "@import", "url("}) {
     EXPECT_THAT(page, Not(HasSubstr(outside)));
@@ -179,7 +197,7 @@ TEST(Page, IsSelfContainedWithDistinctIds) {
 }
 
 TEST(Page, PutsVerdictsFirstAndGroupsByWorkAndClaim) {
-  const std::string page = render_page(sample_report());
+  const std::string page = html_of(sample_report());
   std::size_t at = 0;
   for (const char* next : {"Natural policy gradient", ">proved<", ">supported<", "STOP: stability", ">refuted<",
                            "It is not.", "Other claims", "No work has it.", "What the verdicts mean",
@@ -190,7 +208,7 @@ TEST(Page, PutsVerdictsFirstAndGroupsByWorkAndClaim) {
   EXPECT_THAT(after_each(page, "Drift is negative."), SizeIs(1));
 }
 
-TEST(Page, SaysWhenNothingWasJudged) { EXPECT_THAT(render_page({}), HasSubstr("judged no claims")); }
+TEST(Page, SaysWhenNothingWasJudged) { EXPECT_THAT(html_of({}), HasSubstr("judged no claims")); }
 
 class WriteReport : public testing::Test {
  protected:
@@ -202,16 +220,20 @@ class WriteReport : public testing::Test {
   const std::filesystem::path folder = testing::TempDir() + "foster report " + std::to_string(getpid());
 };
 
-TEST_F(WriteReport, WritesBothFiles) {
-  write_report(sample_report(), folder);
+TEST_F(WriteReport, WritesTheResultsAndBothPages) {
+  write_report(sample_report(), OutputFolder(folder, {}));
   EXPECT_EQ(read_file(folder / "results.json"), render_results(sample_report()));
   EXPECT_THAT(read_file(folder / "report.html"), StartsWith("<!DOCTYPE html>"));
+  for (const std::string& figure : after_each(read_file(folder / "report.md"), "src=\""))
+    EXPECT_THAT(read_file(folder / figure), StartsWith("<svg"));
+  EXPECT_THAT(after_each(read_file(folder / "report.md"), "src="), SizeIs(3));
 }
 
 TEST_F(WriteReport, KeepsTheResultsAndNamesThePackageWhenGnuplotIsMissing) {
-  write_report({.study = "earlier"}, folder);
+  write_report({.study = "earlier"}, OutputFolder(folder, {}));
   setenv("PATH", folder.c_str(), 1);
-  EXPECT_THAT([&] { write_report(sample_report(), folder); }, ThrowsMessage<InputError>(HasSubstr("gnuplot-nox")));
+  EXPECT_THAT([&] { write_report(sample_report(), OutputFolder(folder, {})); },
+              ThrowsMessage<InputError>(HasSubstr("gnuplot-nox")));
   EXPECT_EQ(parse_results(read_file(folder / "results.json")).study, "quick");
   EXPECT_FALSE(std::filesystem::exists(folder / "report.html"));
 }

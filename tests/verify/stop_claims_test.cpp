@@ -3,12 +3,12 @@
 
 #include "lib/model/load.hpp"
 #include "lib/policy/rule.hpp"
-#include "verify/claims/finite_horizon.hpp"
-#include "verify/claims/stop_assumptions.hpp"
-#include "verify/claims/stop_gradient.hpp"
-#include "verify/claims/stop_minimum_zero.hpp"
-#include "verify/claims/stop_rate_stability.hpp"
-#include "verify/claims/stop_same_optimum.hpp"
+#include "verify/claims/stop/assumptions.hpp"
+#include "verify/claims/stop/finite_horizon.hpp"
+#include "verify/claims/stop/gradient.hpp"
+#include "verify/claims/stop/minimum_zero.hpp"
+#include "verify/claims/stop/rate_stability.hpp"
+#include "verify/claims/stop/same_optimum.hpp"
 
 namespace foster {
 namespace {
@@ -16,15 +16,13 @@ namespace {
 using testing::HasSubstr;
 
 template <class Measure>
-auto measure(Measure function, const Model& model) {
+auto on_model(Measure function, const Model& model) {
   return function({model, {.seconds = 60}, Budget()});
 }
 
 Model mm1(const std::string& load) { return load_model("mm1", {"arrival=" + load}); }
 
-Model served_queue(const std::string& arrival) {
-  return load_model(FOSTER_TEST_DATA "/../../studies/models/served-queue.toml", {"arrival=" + arrival});
-}
+Model served_queue(const std::string& arrival) { return load_model("served-queue", {"arrival=" + arrival}); }
 
 Model chain(const std::string& cost, const std::string& events) {
   return parse_model({"chain.toml", "time = 'continuous'\nstate = { x = { min = 0 } }\ncost = '" + cost +
@@ -42,13 +40,13 @@ TEST(FiniteHorizon, GivesTheMeanOfAPoissonProcessAndOfAStableQueue) {
     Rule policy(trial.model, "uniform");
     return FiniteHorizon(trial, policy).cost;
   };
-  const Series arrivals = measure(mean_cost, chain("3 * x", "{ rate = 2, do = 'x += 1' }"));
+  const Series arrivals = on_model(mean_cost, chain("3 * x", "{ rate = 2, do = 'x += 1' }"));
   EXPECT_NEAR(arrivals.y.back(), 6 * arrivals.x.back(), 1e-4);
-  EXPECT_NEAR(measure(mean_cost, mm1("0.5")).y.back(), 1, 1e-6);
+  EXPECT_NEAR(on_model(mean_cost, mm1("0.5")).y.back(), 1, 1e-6);
 }
 
 TEST(StopAssumptions, HoldOnAnOverloadedQueueAndFailOneByOne) {
-  const AssumptionsEvidence sound = measure(measure_assumptions, mm1("1.2"));
+  const AssumptionsEvidence sound = on_model(measure_assumptions, mm1("1.2"));
   EXPECT_EQ(decide(sound).verdict, Verdict::supported);
   EXPECT_NEAR(sound.survey.increment, 2.2, 1e-12);
   EXPECT_EQ(sound.least_slope, 1);
@@ -56,26 +54,26 @@ TEST(StopAssumptions, HoldOnAnOverloadedQueueAndFailOneByOne) {
   EXPECT_EQ(verdict_after(sound, [](auto& e) { e.survey.cost_at_least_linear = false; }), Verdict::inconclusive);
 
   const Model one_way = chain("x", "{ rate = 1, do = 'x += 1' }");
-  EXPECT_EQ(decide(measure(measure_assumptions, one_way)).verdict, Verdict::inconclusive);
-  EXPECT_THROW(measure(measure_minimum, one_way), AssumptionFails);
+  EXPECT_EQ(decide(on_model(measure_assumptions, one_way)).verdict, Verdict::inconclusive);
+  EXPECT_THROW(on_model(measure_minimum, one_way), AssumptionFails);
   const Model trap =
       chain("x", "{ when = 'x != 500', rate = 1, do = 'x += 1' }, { when = '0 < x != 500', rate = 2, do = 'x -= 1' }");
-  const Finding trapped = decide(measure(measure_assumptions, trap));
+  const Finding trapped = decide(on_model(measure_assumptions, trap));
   EXPECT_EQ(trapped.verdict, Verdict::refuted);
   EXPECT_THAT(trapped.summary, HasSubstr("x = 500"));
 }
 
 TEST(StopMinimumZero, TurnsWithTheLoad) {
-  EXPECT_EQ(decide(measure(measure_minimum, mm1("0.9"))).verdict, Verdict::proved);
-  EXPECT_EQ(decide(measure(measure_minimum, mm1("1.2"))).verdict, Verdict::refuted);
-  const MinimumEvidence critical = measure(measure_minimum, mm1("1"));
+  EXPECT_EQ(decide(on_model(measure_minimum, mm1("0.9"))).verdict, Verdict::proved);
+  EXPECT_EQ(decide(on_model(measure_minimum, mm1("1.2"))).verdict, Verdict::refuted);
+  const MinimumEvidence critical = on_model(measure_minimum, mm1("1"));
   EXPECT_EQ(decide(critical).verdict, Verdict::supported);
   EXPECT_EQ(verdict_after(critical, [](auto& e) { e.mean_cost.y = e.mean_cost.x; }), Verdict::inconclusive);
   EXPECT_EQ(verdict_after(critical, [](auto& e) { e.least = {}; }), Verdict::inconclusive);
 }
 
 TEST(StopRateStability, NeedsBothDirectionsAndTheRemark) {
-  const RateStabilityEvidence sound = measure(measure_rate_stability, served_queue("0.6"));
+  const RateStabilityEvidence sound = on_model(measure_rate_stability, served_queue("0.6"));
   EXPECT_EQ(decide(sound).verdict, Verdict::supported);
   ASSERT_TRUE(sound.runs.front().growth.is_zero());
   ASSERT_TRUE(sound.runs.back().growth.is_positive());
@@ -85,13 +83,13 @@ TEST(StopRateStability, NeedsBothDirectionsAndTheRemark) {
 }
 
 TEST(StopRateStability, IsRefutedOnlyByAKnownMinimiser) {
-  const RateStabilityEvidence overloaded = measure(measure_rate_stability, mm1("1.2"));
+  const RateStabilityEvidence overloaded = on_model(measure_rate_stability, mm1("1.2"));
   EXPECT_EQ(decide(overloaded).verdict, Verdict::refuted);
   EXPECT_EQ(verdict_after(overloaded, [](auto& e) { e.has_one_policy = false; }), Verdict::inconclusive);
 }
 
 TEST(StopGradient, FindsAKinkBetweenTheSamples) {
-  const GradientEvidence kinked = measure(measure_gradient, served_queue("0.32"));
+  const GradientEvidence kinked = on_model(measure_gradient, served_queue("0.32"));
   EXPECT_EQ(decide(kinked).verdict, Verdict::refuted);
   EXPECT_THAT(decide(kinked).summary, HasSubstr("theta = 0.320"));
   EXPECT_EQ(verdict_after(kinked, [](auto& e) { e.samples[2].growth.bounds.value = 0.2; }), Verdict::inconclusive);
@@ -103,7 +101,7 @@ TEST(StopGradient, FindsAKinkBetweenTheSamples) {
 }
 
 TEST(StopSameOptimum, NeedsTheSameValueAndAnOptimalPolicy) {
-  const SameOptimumEvidence sound = measure(measure_same_optimum, served_queue("0.3"));
+  const SameOptimumEvidence sound = on_model(measure_same_optimum, served_queue("0.3"));
   EXPECT_EQ(decide(sound).verdict, Verdict::supported);
   EXPECT_NEAR(sound.reciprocal.optimum.cost.value.value(), -0.7 - 0.3 / 2, 1e-4);
   EXPECT_EQ(verdict_after(sound, [](auto& e) { *e.shaped[0].optimum.cost.value -= 0.01; }), Verdict::inconclusive);

@@ -22,11 +22,7 @@ const std::string bounded_on_mm1 = "[[run]]\nclaims = ['stop.bounded']\nmodels =
 
 Study parse(const std::string& text) { return parse_study({"s.toml", text}); }
 
-std::string untimed_results(const Study& study) {
-  Report report{.findings = run_study(study).report.findings};
-  for (Finding& finding : report.findings) finding.seconds = 0;
-  return render_results(report);
-}
+std::string results_of(const Study& study) { return render_results({.findings = run_study(study).report.findings}); }
 
 TEST(Study, MistakesHaveAPlaceAndASuggestion) {
   const auto rejects = [](const std::string& text, const char* place, const char* help) {
@@ -53,12 +49,9 @@ TEST(Study, TheQuickOneExpectsAVerdictOnEveryClaimOfTheFirstLook) {
   }
 }
 
-TEST(Study, TheFullOnesJudgeEveryClaim) {
-  std::vector<const Claim*> judged;
-  for (const std::string name : {"saved.toml", "stop-learning.toml"}) {
-    for (const Job& job : load_study(FOSTER_TEST_DATA "/../../studies/" + name).jobs) judged.push_back(job.claim);
-  }
-  for (const Claim* claim : all_claims()) EXPECT_GT(std::ranges::count(judged, claim), 0) << claim->id;
+TEST(Study, TheFullOneJudgesEveryClaim) {
+  const Study study = load_study("", {}, {}, true);
+  for (const Claim* claim : all_claims()) EXPECT_GT(std::ranges::count(study.jobs, claim, &Job::claim), 0) << claim->id;
 }
 
 TEST(Study, TheQuickOneExpectsProofsWhereCertificatesApply) {
@@ -86,7 +79,7 @@ TEST(Study, TheCommandReproducesTheFinding) {
       study.jobs[0].command(),
       R"(foster verify mm1 --set 'arrival="3 / 2"' --claim stop.bounded --set claim.seed=7 --set claim.steps=2e4)");
   const Study again = load_study("mm1", {"stop.bounded"}, {R"(arrival="3 / 2")", "claim.seed=7", "claim.steps=2e4"});
-  EXPECT_EQ(untimed_results(again), untimed_results(study));
+  EXPECT_EQ(results_of(again), results_of(study));
   EXPECT_EQ(shell_word("it's $x"), R"('it'\''s $x')");
 }
 
@@ -112,9 +105,9 @@ TEST(RunStudy, DoesNotDependOnTheThreads) {
       "set = { link = [1, 1] }\nsteps = 2000\nseeds = 2");
   const int threads = omp_get_max_threads();
   omp_set_num_threads(1);
-  const std::string alone = untimed_results(study);
+  const std::string alone = results_of(study);
   omp_set_num_threads(3);
-  EXPECT_EQ(untimed_results(study), alone);
+  EXPECT_EQ(results_of(study), alone);
   omp_set_num_threads(threads);
   EXPECT_THAT(alone, HasSubstr("STOP-L settled on"));
 }

@@ -55,7 +55,9 @@ PulseScope::~PulseScope() { innermost_scope = outer_; }
 
 void pulse(int work) {
   PulseScope* scope = innermost_scope;
-  if (scope == nullptr || (scope->work_ += work) < 1000) return;
+  if (scope == nullptr) return;
+  scope->work_ += work;
+  if (scope->work_ < 1000) return;
   scope->work_ = 0;
   const Budget& budget = scope->budget_;
   if (!budget.expired()) return;

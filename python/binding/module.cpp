@@ -21,8 +21,8 @@ void for_each_situation(const Model& model, const Array<double>& batch, Visit vi
   for (py::ssize_t row = 0; row < batch.shape(0); ++row) {
     for (int slot = 0; slot < model.situation_size(); ++slot) {
       const double value = batch.at(row, slot);
-      if (!(std::abs(value) < 0x1p53) || !model.variable(slot).range.contains(situation[slot] = Int(value)) ||
-          double(situation[slot]) != value)
+      situation[slot] = std::abs(value) < 0x1p53 ? Int(value) : 0;
+      if (double(situation[slot]) != value || !model.variable(slot).range.contains(situation[slot]))
         throw InputError("{} cannot be {}", model.variable(slot).name, value);
     }
     try {

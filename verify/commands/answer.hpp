@@ -22,7 +22,7 @@ using Json = nlohmann::ordered_json;
 using LearnedRule = std::function<void(std::span<const double>, std::span<const std::uint8_t>, std::span<double>)>;
 
 /// What a command has to say, for people and for programs.
-struct Answer {
+struct Answer {  // NOLINT(bugprone-exception-escape): destroying JSON allocates
   ExitCode code = answered;
   std::string text;
   Json json;                          // an object; for a repeated command, a list of them

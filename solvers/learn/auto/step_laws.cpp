@@ -115,8 +115,8 @@ class Grower {
     for (std::size_t k = 0; k < all.flows.size(); ++k)
       sum += std::max(
           0.0, flow_difference(low.flows[k], low.time, all.flows[k] - low.flows[k], all.time - low.time) - split_level);
-    const double share = low.cost_weight / all.cost_weight;
-    if (!(share > 1e-9 && share < 1 - 1e-9)) return sum;
+    const double share = all.cost_weight > 0 ? low.cost_weight / all.cost_weight : 0;
+    if (share <= 1e-9 || share >= 1 - 1e-9) return sum;
     const double difference = (low.cost / low.cost_weight - all.cost / all.cost_weight) / (1 - share);
     if (std::abs(difference) <= least_cost_) return sum;
     const double variance = (all.cost_squares - all.cost * all.cost / all.cost_weight) / all.cost_rows;

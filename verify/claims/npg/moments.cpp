@@ -12,7 +12,7 @@
 namespace foster {
 namespace {
 
-constexpr double tolerance = 1e-4;
+constexpr double moment_tolerance = 1e-4;
 
 /// R D^2, for the greatest total rate R and the longest jump D near the start.
 double spread_of_moves(const Trial& trial) {
@@ -32,7 +32,9 @@ double spread_of_moves(const Trial& trial) {
   return longest * (trial.model.continuous ? stencil.fastest_rate() : 1);
 }
 
-bool has_settled(const MeasuredCost& mean) { return mean.is_finite() && mean.cost.relative_error() <= tolerance; }
+bool has_settled(const MeasuredCost& mean) {
+  return mean.is_finite() && mean.cost.relative_error() <= moment_tolerance;
+}
 
 }  // namespace
 
@@ -51,8 +53,8 @@ MomentEvidence measure_moments(PolicyClass& policies) {
   const DriftResult& drift = policies.require_drift();
   const std::string alpha = fmt::format("{:.3g}", *drift.epsilon / (4 * spread_of_moves(policies.trial)));
   return {std::stod(alpha),
-          policies.maximise(fmt::format("exp({} * sqrt({}))", alpha, policies.square()), tolerance).mean,
-          policies.maximise(policies.square(), tolerance).mean, drift_text(drift)};
+          policies.maximise(fmt::format("exp({} * sqrt({}))", alpha, policies.square()), moment_tolerance).mean,
+          policies.maximise(policies.square(), moment_tolerance).mean, drift_text(drift)};
 }
 
 Finding decide(const MomentEvidence& evidence) {

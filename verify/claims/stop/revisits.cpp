@@ -34,8 +34,8 @@ class WatchedEnvironment : public ModelEnvironment {
 
   Step step(int action) override {
     const auto is_near = [this](int i) { return std::abs(situation()[i]) <= radius_; };
-    if (++now_ > steps_ - steps_ / 5 && std::ranges::all_of(shape().x, is_near))
-      visits.near += 1.0 / double(steps_ / 5);
+    const std::int64_t fifth = steps_ / 5;
+    if (++now_ > steps_ - fifth && std::ranges::all_of(shape().x, is_near)) visits.near += 1.0 / double(fifth);
     if (const std::size_t drawn = visits.maps.size() / 2; drawn < map_times.size()) {
       count(counts_[0], Transform::identity);
       count(counts_[1], Transform::symlog);

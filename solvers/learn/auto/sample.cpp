@@ -97,13 +97,16 @@ void imagine(const Lookahead& rule, int parts, std::int64_t reach, std::vector<F
 
 }  // namespace
 
-FitSample sample_states(const Experience& experience, const StepLaws& laws, const Lookahead& rule, Random& random) {
+FitSample sample_states(const Experience& experience, const StepLaws& laws, const Lookahead& rule, bool has_escaped,
+                        Random& random) {
   const Summary summary(experience, laws);
   FitSample result{.observations = sample(summary.observed, sampled_observations, random),
                    .step_time = std::reduce(summary.time.begin(), summary.time.end()) / summary.steps};
   // The root gives the rare, far states a say. Their residuals are larger, which the division below evens out.
   std::vector<double> weights;
-  for (const double time : summary.time) weights.push_back(std::sqrt(time));
+  for (int state = 0; state < std::ssize(summary.time); ++state)
+    weights.push_back(std::sqrt(summary.time[state]) /
+                      (has_escaped ? 1 + double(rule.norm(experience.states()[state])) : 1));
   for (const auto& [state, weight] : sample(weights, met_states, random)) {
     const PointNumbers::Coordinates situation = experience.points()[summary.situation[state]];
     result.states.push_back({{situation.begin(), situation.end()},

@@ -25,9 +25,10 @@ struct FitSample {
 
 /// Some of the states met, and a few that are only imagined: one of those, with one variable moved further out.
 ///
-/// A queue that was always short tells nothing of V where it is long. Left to extrapolate, V may starve it there for
-/// good.
-FitSample sample_states(const Experience& experience, const StepLaws& laws, const Lookahead& rule, Random& random);
+/// A queue that was always short tells nothing of V where it is long. Left to extrapolate, V may starve it there.
+/// If the trajectory `has_escaped` once, the thousands of states on its way out count for less.
+FitSample sample_states(const Experience& experience, const StepLaws& laws, const Lookahead& rule, bool has_escaped,
+                        Random& random);
 
 /// The largest |x|_1 met.
 std::int64_t farthest_norm(const Experience& experience, const Lookahead& rule);

@@ -12,7 +12,7 @@ constexpr int most_iterations = 8;
 constexpr int most_halvings = 2;
 constexpr double least_correlation = -0.2;
 constexpr double ridge = 1e-10;
-/// In steps, for a start from a policy that diverges.
+/// In steps, of the discounting where MaxWeight diverges.
 constexpr double horizon = 1000;
 
 using Pick = FitSample::Pick;
@@ -127,14 +127,11 @@ Fit iterate(BellmanEquations& equations, Lookahead& rule, const std::vector<doub
 
 void fit_values(const Experience& experience, const StepLaws& laws, bool maxweight_is_stable, Lookahead& rule,
                 Random& random) {
-  BellmanEquations equations(experience, sample_states(experience, laws, rule, random), rule.basis.products());
+  BellmanEquations equations(experience, sample_states(experience, laws, rule, !maxweight_is_stable, random),
+                             rule.basis.products());
   std::vector<std::vector<double>> starts{rule.squared_norm()};
   if (rule.weights != starts[0]) starts.push_back(rule.weights);
-  if (!maxweight_is_stable) {
-    equations.set_horizon(horizon);
-    starts[0] = iterate(equations, rule, starts[0]).weights;
-    equations.set_horizon(infinity);
-  }
+  if (!maxweight_is_stable) equations.set_horizon(horizon);
   Fit best{starts[0]};
   for (const std::vector<double>& start : starts) {
     Fit fit = iterate(equations, rule, start);

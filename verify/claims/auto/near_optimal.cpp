@@ -71,9 +71,11 @@ Finding decide(const NearOptimalEvidence& evidence) {
   const double optimum = *evidence.optimum.value;
   const double margin = evidence.within * std::abs(optimum);
   const auto diverged = std::ranges::count_if(grades, &Grade::diverges);
-  const auto percent = [&](double cost) { return std::max(0.0, 100 * (cost - optimum) / std::abs(optimum)); };
+  const auto percent = [&](double cost) {
+    return std::max(0.01, std::ceil(1e4 * (cost - *evidence.optimum.lower) / std::abs(optimum)) / 100);
+  };
   Finding finding{
-      .summary = fmt::format("The median policy costs {:.5g}, at most {:.2f}% above the optimum of {:.5g}{}.",
+      .summary = fmt::format("The median policy costs {:.4g}, at most {:.2f}% above the optimum of {:.4g}{}.",
                              median_cost(grades, 0), percent(median_cost(grades, 1)), optimum,
                              diverged > 0 ? fmt::format(", and {} diverged", diverged) : ""),
       .scope = seeds_and_steps(evidence.first_seed, grades.size(), evidence.steps) +

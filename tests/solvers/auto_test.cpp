@@ -75,8 +75,9 @@ TEST(StepLaws, FindTheContextsTheRatesAndWhatAnActionCosts) {
 }
 
 TEST(Auto, EndsNearTheOptimumAndItsSavedPolicyCostsTheSame) {
-  for (const Model& model : {load_model("two-queue", {"link=[0.95,0.5]"}), load_model("polling"), server_with_a_setup(),
-                             load_model("maintenance"), load_model("cloud-dag", {"arrival=0.7"})}) {
+  for (const Model& model :
+       {load_model("two-queue", {"link=[0.95,0.5]"}), load_model("polling"), server_with_a_setup(),
+        load_model("maintenance"), load_model("spare"), load_model("cloud-dag", {"arrival=0.7"})}) {
     const auto policy = std::make_shared<LookaheadPolicy>(model, learned_automatically(model, 200'000).rule);
     const Solution graded = solve(model, {policy}, {1e-3});
     EXPECT_TRUE(has_cost(graded, solved(model).cost.value.value(), 0.015)) << model.name;

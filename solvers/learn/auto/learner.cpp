@@ -27,6 +27,8 @@ constexpr double patience = 0.02;
 constexpr double lowest_share = 0.05;
 /// After this many epochs in a row that only climb, V and MaxWeight swap places as what is trusted far out.
 constexpr int most_escapes = 3;
+/// What a single random step never finds, such as a server that takes time to warm up, an action held this long may.
+constexpr int held_steps = 25;
 constexpr std::int64_t everywhere = std::int64_t(1) << 53;
 constexpr std::uint64_t auto_stream = 0x6175746f;
 
@@ -78,7 +80,9 @@ class AutoLearner {
         rule_.radius = -1;
         choices_.clear();
       }
-      const int action = random_.uniform() < exploration ? random_action(here) : best_action(here);
+      const int action = is_lost_ && result_.steps % (4 * held_steps) < held_steps ? held_action(here)
+                         : random_.uniform() < exploration                         ? random_action(here)
+                                                                                   : best_action(here);
       const Environment::Step step = environment_.step(action);
       result_.cost.add(step.cost, step.elapsed);
       const int there = experience_.meet(environment_);
@@ -102,6 +106,12 @@ class AutoLearner {
   int random_action(int situation) {
     const std::vector<std::uint8_t>& allowed = *experience_.situations()[situation].allowed;
     return random_.pick<std::uint8_t>(allowed, double(std::ranges::count(allowed, 1)));
+  }
+
+  int held_action(int situation) {
+    if (result_.steps % held_steps == 0 || (*experience_.situations()[situation].allowed)[held_] == 0)
+      held_ = random_action(situation);
+    return held_;
   }
 
   int best_action(int situation) {
@@ -132,10 +142,12 @@ class AutoLearner {
     const bool is_back = has_come_back();
     escapes_ = is_back || lowest_ <= last_lowest_ ? 0 : escapes_ + 1;
     last_lowest_ = lowest_;
-    if (escapes_ == most_escapes) {
+    const bool has_swapped = escapes_ == most_escapes;
+    if (has_swapped) {
       trusts_maxweight_ = !trusts_maxweight_;
       escapes_ = 0;
     }
+    is_lost_ = !trusts_maxweight_ && (has_swapped || escapes_ > 0);
     if (trusts_maxweight_ && !is_back) return;
     rule_.radius = trusts_maxweight_ ? farthest_norm(experience_, rule_) : everywhere;
     fit_values(experience_, laws_, trusts_maxweight_, rule_, random_);
@@ -167,6 +179,8 @@ class AutoLearner {
   std::int64_t last_lowest_ = 0;
   int escapes_ = 0;
   bool trusts_maxweight_ = true;
+  bool is_lost_ = false;  // MaxWeight has failed, and the last epoch climbed
+  int held_ = 0;
   AutoResult result_;
 };
 

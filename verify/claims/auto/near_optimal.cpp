@@ -89,6 +89,8 @@ Finding decide(const NearOptimalEvidence& evidence) {
                  true,
                  {learning_curve("auto", evidence.runs, evidence.steps),
                   level("optimum", optimum, 0, double(evidence.steps) / 1000)}}}};
+  if (median_cost(grades, 0) == infinity)
+    finding.summary = fmt::format("The last policy diverges on {} of {} seeds.", diverged, grades.size());
   for (std::size_t k = 0; k < grades.size(); ++k)
     finding.figures.push_back({fmt::format("seed {}", evidence.first_seed + k), grade_text(grades[k])});
   if (!is_full_scope(evidence.steps, grades.size())) {

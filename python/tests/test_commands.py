@@ -163,4 +163,5 @@ def test_the_tutorial(tmp_path):
     name, text = re.findall(r"```toml\n# (\S+)\n(.*?)```", page, re.S)[-1]
     (tmp_path / name).write_text(text)
     script, shown = re.search(r"```python\n(.*?)```\s+```text\n(.*?)```", page, re.S).groups()
-    assert subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True, check=True, text=True).stdout == shown
+    printed = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True, check=True, text=True)
+    assert printed.stdout == shown

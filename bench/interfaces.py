@@ -19,7 +19,7 @@ CASES: list[tuple[str, str, dict[str, Any]]] = [
     ("evaluate", "mm1", {"measure": "x >= 150"}),
     ("evaluate", "n-model", {"policy": "threshold", "measure": "x[1] >= 50"}),
     ("drift", "two-queue", {"policy": "maxweight"}),
-    ("drift", "ten-queue", {"policy": "maxweight"}),
+    ("drift", "switch", {"policy": "maxweight"}),
     ("simulate", "mm1", {"steps": 1e5}),
     ("simulate", "ten-queue", {"policy": "greedy", "steps": 3e6}),
     ("learn", "polling", {"method": "auto", "steps": 1e5}),

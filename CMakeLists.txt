@@ -25,6 +25,8 @@ include(cmake/embed.cmake)
 include(cmake/unity.cmake)
 
 add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
+# g++ 12 sees overruns that are not there in the strings and JSON values that it inlines.
+add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-array-bounds>)
 include_directories(${PROJECT_SOURCE_DIR})
 
 add_subdirectory(lib)

@@ -3,9 +3,9 @@
 // The library's main entry points. examples/cpp shows their use.
 
 #include "lib/check/check.hpp"
-#include "lib/lookahead/lookahead_policy.hpp"
+#include "lib/learned/file.hpp"
+#include "lib/learned/lookahead_policy.hpp"
 #include "lib/model/load.hpp"
-#include "lib/policy/file.hpp"
 #include "lib/sim/model_environment.hpp"
 #include "lib/sim/simulate.hpp"
 #include "solvers/certify/drift.hpp"

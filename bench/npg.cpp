@@ -6,8 +6,7 @@
 
 #include "bench/baselines/stencil_methods.hpp"
 #include "lib/model/load.hpp"
-#include "solvers/exact/reach.hpp"
-#include "solvers/exact/walls.hpp"
+#include "solvers/exact/box.hpp"
 
 namespace foster {
 namespace {
@@ -28,8 +27,7 @@ void npg_iteration(benchmark::State& state, const std::string& name, const std::
 void npg_fresh_lu(benchmark::State& state, const std::string& name, const std::vector<Int>& sides) {
   const Model model = load_model(name);
   Patterns patterns(model, {});
-  const Stencil stencil(patterns,
-                        std::make_shared<const StateSpace>(reachable_states(patterns, box_with_sides(model, sides))));
+  const Stencil stencil(patterns, box_with_sides(model, sides));
   const Control control = choose_problem(model, {"uniform", threshold}).control(stencil);
   Vector cost;
   bellman_residual(stencil, control, Vector(stencil.size()), cost);

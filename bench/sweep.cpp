@@ -8,8 +8,7 @@
 #include "lib/base/random.hpp"
 #include "lib/model/load.hpp"
 #include "solvers/exact/bellman.hpp"
-#include "solvers/exact/reach.hpp"
-#include "solvers/exact/walls.hpp"
+#include "solvers/exact/box.hpp"
 
 namespace foster {
 namespace {
@@ -18,7 +17,7 @@ struct Case {
   Case(const std::string& name, const std::vector<Int>& sides)
       : model(load_model(name)),
         patterns(model, {}),
-        stencil(patterns, std::make_shared<const StateSpace>(reachable_states(patterns, box_with_sides(model, sides)))),
+        stencil(patterns, box_with_sides(model, sides)),
         h(stencil.size()),
         r(stencil.size()) {
     omp_set_num_threads(1);
@@ -82,23 +81,16 @@ class StoredOperator {
   Eigen::VectorXd costs_, values_;
 };
 
-void report_rate(benchmark::State& state, const Case& test) {
-  using benchmark::Counter;
-  state.counters["per_state"] = Counter(test.stencil.size(), Counter::kIsIterationInvariantRate | Counter::kInvert);
-}
-
 void sweep_stencil(benchmark::State& state, const std::string& name, const std::vector<Int>& sides) {
   Case test(name, sides);
   while (state.KeepRunning())
     benchmark::DoNotOptimize(bellman_residual(test.stencil, Control::optimal(), test.h, test.r));
-  report_rate(state, test);
 }
 
 void sweep_stored_matrix(benchmark::State& state, const std::string& name, const std::vector<Int>& sides) {
   Case test(name, sides);
   StoredOperator stored(test.stencil);
   while (state.KeepRunning()) benchmark::DoNotOptimize(stored.sweep(test.h, test.r));
-  report_rate(state, test);
 
   Vector expected;
   bellman_residual(test.stencil, Control::optimal(), test.h, expected);

@@ -2,8 +2,9 @@
 include(CMakePackageConfigHelpers)
 
 install(TARGETS foster COMPONENT program)
-install(DIRECTORY docs examples studies DESTINATION ${CMAKE_INSTALL_DOCDIR} COMPONENT program PATTERN __pycache__ EXCLUDE)
-install(FILES README.md CHANGELOG.md LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR} COMPONENT program)
+install(DIRECTORY docs examples models reports studies DESTINATION ${CMAKE_INSTALL_DOCDIR} COMPONENT program
+  PATTERN __pycache__ EXCLUDE PATTERN work EXCLUDE)
+install(FILES README.md CHANGELOG.md LICENSE packages.txt DESTINATION ${CMAKE_INSTALL_DOCDIR} COMPONENT program)
 if(TARGET foster_sumo)
   install(TARGETS foster_sumo DESTINATION lib/foster COMPONENT sumo)
 endif()

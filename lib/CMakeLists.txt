@@ -1,13 +1,12 @@
 # What a model and its exactly known policies mean.
 file(GLOB model_sources CONFIGURE_DEPENDS base/*.cpp number/*.cpp model/*.cpp cells/*.cpp policy/*.cpp)
-set(learned_policy_sources policy/file.cpp policy/network_policy.cpp policy/softmax.cpp)
-list(FILTER model_sources EXCLUDE REGEX "policy/(file|network_policy|softmax).cpp$")
 add_library(foster_model ${model_sources})
 compile_by_folder(foster_model)
 target_link_libraries(foster_model
   PUBLIC fmt::fmt Boost::headers nlohmann_json::nlohmann_json
   PRIVATE PkgConfig::gmp tomlplusplus::tomlplusplus ${CMAKE_DL_LIBS})
 target_compile_features(foster_model PUBLIC cxx_std_20)
+target_compile_definitions(foster_model PUBLIC JSON_DIAGNOSTICS=1)  # errors name the field
 file(GLOB catalogue CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/models/*.toml)
 embed_files(foster_model catalogue ${catalogue})
 
@@ -18,8 +17,8 @@ compile_by_folder(foster_check)
 target_link_libraries(foster_check PUBLIC foster_model)
 target_compile_options(foster_check PRIVATE -ffp-contract=off)
 
-file(GLOB sources CONFIGURE_DEPENDS sim/*.cpp nn/*.cpp lookahead/*.cpp)
-add_library(foster_lib ${sources} ${learned_policy_sources})
+file(GLOB sources CONFIGURE_DEPENDS sim/*.cpp nn/*.cpp learned/*.cpp)
+add_library(foster_lib ${sources})
 target_link_libraries(foster_lib PUBLIC foster_check Eigen3::Eigen hwy::hwy)
 
 # SUMO is optional, and is reached through a module beside the program: linking it would slow every command's start.

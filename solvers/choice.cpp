@@ -4,7 +4,7 @@
 #include <filesystem>
 
 #include "lib/base/files.hpp"
-#include "lib/policy/file.hpp"
+#include "lib/learned/file.hpp"
 #include "lib/policy/rule.hpp"
 #include "solvers/solve.hpp"
 
@@ -16,13 +16,19 @@ PolicyPtr named_policy(const Model& model, const std::string& name) {
   if (std::ranges::count(names, name) > 0) return std::make_shared<Rule>(model, name);
   std::error_code ignored;
   if (name.find_first_of("/.") != std::string::npos || std::filesystem::exists(name, ignored)) {
-    return load_policy(model, {name, read_file(name)});
+    const std::string path = policy_path(name);
+    return load_policy(model, {path, read_file(path)});
   }
   names.insert(names.begin(), "optimal");
   throw InputError("{} has no policy '{}'{}", model.name, name, suggest(name, names));
 }
 
 }  // namespace
+
+std::string policy_path(const std::string& name) {
+  std::error_code ignored;
+  return std::filesystem::is_directory(name, ignored) ? (std::filesystem::path(name) / "policy.json").string() : name;
+}
 
 Problem choose_problem(const Model& model, const PolicyChoice& choice, const Budget& budget) {
   Problem problem{choice.given};

@@ -15,6 +15,9 @@ struct PolicyChoice {
   PolicyPtr given;  // if not null, the policy itself, of which `name` only tells
 };
 
+/// The file that a saved policy's name stands for. The folder of an earlier --out stands for the policy in it.
+std::string policy_path(const std::string& name);
+
 /// What the exact solvers take: `optimal` stays something to find, in the threshold's class if there is one.
 /// Throws InputError for an unknown name or a bad file.
 Problem choose_problem(const Model& model, const PolicyChoice& choice, const Budget& budget = {});

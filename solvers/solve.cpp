@@ -6,13 +6,13 @@
 
 #include "lib/policy/parts.hpp"
 #include "lib/policy/rule.hpp"
+#include "lib/sim/simulate.hpp"
 #include "solvers/certify/instability.hpp"
 #include "solvers/certify/polynomial_bounds.hpp"
 #include "solvers/certify/table_bounds.hpp"
-#include "solvers/exact/growth.hpp"
+#include "solvers/exact/estimate.hpp"
 #include "solvers/exact/ladder.hpp"
-#include "solvers/exact/reach.hpp"
-#include "solvers/learn/grade.hpp"
+#include "solvers/exact/tables.hpp"
 
 namespace foster {
 namespace {
@@ -24,6 +24,13 @@ constexpr double most_deep_pieces = 700;
 /// Bounds further apart than this, relatively, give no value.
 constexpr double too_wide = 0.1;
 
+bool is_small(const Model& model) {
+  if (!model.is_finite()) return false;
+  double states = 1;
+  for (const Variable& variable : model.state) states *= is_long(variable) ? double(variable.range.size()) : 1;
+  return states <= large_finite_model;
+}
+
 class Proving {
  public:
   Proving(const Model& model, const Problem& problem, const SolveOptions& options, const Budget& budget)
@@ -33,12 +40,9 @@ class Proving {
 
   /// The best that can be proved, with the status `inconclusive` and the reason if that is nothing.
   Solution run() {
-    const std::size_t dimensions = model_.is_finite() ? 0 : model_.x_slots().size();
     if (has_many_dimensions(model_) && options_.box.empty()) attempt(0.5, &Proving::without_a_box);
-    double states = 1;
-    for (const Variable& variable : model_.state) states *= is_long(variable) ? double(variable.range.size()) : 1;
-    if (!best_.converged && (dimensions > 0 || states > large_finite_model || !options_.box.empty()))
-      attempt(0.85, &Proving::beyond_a_box);
+
+    if (!best_.converged && (!is_small(model_) || !options_.box.empty())) attempt(0.85, &Proving::beyond_a_box);
     if (model_.is_finite() && best_.status == Status::inconclusive) attempt(0.9, &Proving::as_a_whole);
     return std::move(best_);
   }
@@ -81,9 +85,9 @@ class Proving {
   void beyond_a_box(Question& question) {
     Box landmarks;
     const std::optional<std::string> no_box = try_to_prove([&] { landmarks = first_landmarks(question.budget()); });
-    const auto dimensions = double(std::ranges::count_if(model_.state, is_long));
+
     for (const int depth : {0, 1, 3, 6, 12}) {
-      if (depth > (no_box ? 0 : 1) && std::pow(depth + 1, dimensions) > most_deep_pieces) break;
+      if (depth > (no_box ? 0 : 1) && std::pow(depth + 1, long_count(model_)) > most_deep_pieces) break;
       question.budget().progress("looking for a Lyapunov function");
       if (const auto family = no_box ? nullptr : LyapunovFamily::find(question, depth, landmarks)) {
         return keep(table_bounds(question, family.get(), options_, budget_));
@@ -99,7 +103,7 @@ class Proving {
   Box first_landmarks(const Budget& budget) const {
     Box box = first_box(model_);
     Patterns patterns(model_, budget);
-    const Stencil stencil(patterns, std::make_shared<const StateSpace>(reachable_states(patterns, box)));
+    const Stencil stencil(patterns, box);
     box = hull(box, landmark_box(stencil, problem_));
     for (int i = 0; i < model_.state_size(); ++i) {
       const Variable& variable = model_.state[i];
@@ -127,21 +131,6 @@ class Proving {
   Solution best_;
 };
 
-/// An estimate rounds the draws, so it is void if their tails lead where it has never been.
-Solution checked_estimate(const Model& model, const Problem& problem, const SolveOptions& options,
-                          const Budget& budget) {
-  Solution result = estimate(model, problem, options, budget);
-  if (result.status != Status::estimated || result.truncation->patterns->rounded_laws().empty()) return result;
-  bool needs_tails = false;
-  try_to_prove([&] {
-    Mixer mixer(model, budget);
-    needs_tails = find_closed_set(mixer, make_grid(model, 0), {}).needs_tails;
-  });
-  if (!needs_tails) return result;
-  return {.at = std::vector<Solution::Figure>(options.at.size()),
-          .note = "the far tail of a draw may lead to states that its likely values never reach"};
-}
-
 /// An estimate, with whatever was proved beside it.
 Solution combined(Solution estimated, Solution proved) {
   const Estimate& bounds = proved.cost;
@@ -164,17 +153,32 @@ Solution combined(Solution estimated, Solution proved) {
 
 }  // namespace
 
-bool has_many_dimensions(const Model& model) { return !model.is_finite() && model.x_slots().size() >= 5; }
+bool has_many_dimensions(const Model& model) { return model.unbounded_count() >= 5; }
+
+/// An estimate rounds the draws, so it is void if their tails lead where it has never been.
+Solution estimate(const Model& model, const Problem& problem, const SolveOptions& options, const Budget& budget) {
+  Solution result = estimate_on_boxes(model, problem, options, budget);
+  if (result.status != Status::estimated || result.truncation->patterns->rounded_laws().empty()) return result;
+  bool needs_tails = false;
+  try_to_prove([&] {
+    Mixer mixer(model, budget);
+    needs_tails = find_closed_set(mixer, make_grid(model, 0), {}).needs_tails;
+  });
+  if (!needs_tails) return result;
+  return {.at = std::vector<Solution::Figure>(options.at.size()),
+          .note = "the far tail of a draw may lead to states that its likely values never reach"};
+}
 
 Solution solve(const Model& model, const Problem& problem, const SolveOptions& options, const Budget& budget) {
   if (!(options.tolerance > 0)) throw InputError("the tolerance must be positive, not {:g}", options.tolerance);
   const PulseScope scope(budget);
   const double started = budget.seconds();
   Solution result = Proving(model, problem, options, budget).run();
-  const bool is_final = result.converged || (result.status == Status::certified &&
-                                             (!options.box.empty() || result.cost.relative_error() <= unsettled));
-  if (!is_final) result = combined(checked_estimate(model, problem, options, budget), std::move(result));
-  const Conduct conduct = problem.policy ? problem.policy->conduct() : Conduct();
+  const bool is_final =
+      result.converged || (result.status == Status::certified &&
+                           (!options.box.empty() || result.cost.relative_error() <= loosest_tolerance));
+  if (!is_final) result = combined(estimate(model, problem, options, budget), std::move(result));
+  const Conduct conduct = problem.conduct();
   if (result.status == Status::estimated && problem.policy && !conduct.rule && !conduct.fallback) {
     result.note = "this assumes that the policy behaves beyond the box, where nothing is known of it";
   }
@@ -188,12 +192,11 @@ PolicyPtr found_policy(const Solution& solution, const Problem& problem) {
   if (solution.best_policy) return solution.best_policy;
   const Truncation& last = *solution.truncation;
   const Model& model = last.stencil.model();
-  PolicyTable table = minimiser_table(last.stencil, last.solution,
-                                      [&](StateIndex state) { return solution.distortion[state] <= unsettled; });
+  PolicyTable table = minimiser_table(
+      last.stencil, last.solution, [&](StateIndex state) { return solution.distortion[state] <= loosest_tolerance; });
   if (!problem.threshold) {
     const auto maxweight = std::make_shared<Rule>(model, "maxweight");
-    table.looks_inward = !last.stencil.is_whole() &&
-                         grade_by_simulation(model, *maxweight, {.steps = 200'000}, {.max_seconds = 2}).diverges;
+    table.looks_inward = !last.stencil.is_whole() && !simulate(model, *maxweight, {.steps = 200'000}).cost.value;
     return std::make_shared<TablePolicy>(model, std::move(table), maxweight);
   }
   const auto inner = std::make_shared<TablePolicy>(model, std::move(table), problem.threshold->fallback());

@@ -9,6 +9,9 @@ namespace foster {
 /// The model must outlive the result. Throws InputError for a fault of the model or the policy in a reachable state.
 Solution solve(const Model& model, const Problem& problem, const SolveOptions& options = {}, const Budget& budget = {});
 
+/// The same with no search for a proof, so at best `estimated`.
+Solution estimate(const Model& model, const Problem& problem, const SolveOptions& options, const Budget& budget);
+
 /// Whether so many variables are unbounded that a box which holds the likely states will rarely fit.
 bool has_many_dimensions(const Model& model);
 

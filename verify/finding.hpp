@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "verify/report/plot.hpp"
+#include "verify/plot.hpp"
 #include "verify/verdict.hpp"
 
 namespace foster {

@@ -6,6 +6,7 @@
 #include "lib/base/files.hpp"
 #include "lib/base/hash.hpp"
 #include "lib/model/model.hpp"
+#include "solvers/choice.hpp"
 
 namespace foster {
 namespace {
@@ -20,7 +21,8 @@ std::string identity_of(const Model& model) {
 
 std::string identity_of_policy(const std::string& name) {
   std::error_code ignored;
-  return std::filesystem::is_regular_file(name, ignored) ? fmt::format("{:x}", Hash()(read_file(name))) : name;
+  const std::string path = policy_path(name);
+  return std::filesystem::is_regular_file(path, ignored) ? fmt::format("{} {:x}", name, Hash()(read_file(path))) : name;
 }
 
 std::filesystem::path Store::path(const std::string& description, const char* ending) const {

@@ -11,7 +11,7 @@ namespace foster {
 
 struct Model;
 
-/// A text that differs for any two models that may.
+/// The model's source and settings: equal texts mean equal models.
 std::string identity_of(const Model& model);
 
 /// The same for a policy as a user names it, which may be a file.

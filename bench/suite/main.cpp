@@ -43,9 +43,10 @@ void replace_section(const std::string& name, const std::string& text) {
   std::string page = read_file(path);
   const std::string opening = fmt::format("<!-- {} -->\n", name);
   const std::size_t first = page.find(opening);
-  if (first == std::string::npos) throw std::runtime_error("docs/performance.md has no section " + name);
+  const std::size_t end = page.find("<!-- end -->", first);
+  if (end == std::string::npos) throw std::runtime_error("docs/performance.md has no section " + name);
   const std::size_t inside = first + opening.size();
-  write_file(path, page.replace(inside, page.find("<!-- end -->", inside) - inside, text));
+  write_file(path, page.replace(inside, end - inside, text));
 }
 
 }  // namespace
@@ -55,7 +56,7 @@ int main(int count, char** arguments) try {
   using namespace foster::bench;
   std::set<std::string> asked(arguments + 1, arguments + count);
   const bool brief = asked.erase("--brief") > 0;
-  if (asked.contains("methods")) asked.insert("commands");
+  const bool all = asked.empty();
   for (const auto& [name, measure] : {std::pair("hardware", &hardware_section),
                                       {"criss-cross", criss_cross_section},
                                       {"commands", commands_section},
@@ -63,11 +64,12 @@ int main(int count, char** arguments) try {
                                       {"kernels", kernels_section},
                                       {"learning", learning_section},
                                       {"interfaces", interfaces_section}}) {
-    if (!asked.empty() && !asked.contains(name)) continue;
+    if (!all && asked.erase(name) == 0) continue;
     const std::string text = measure(brief);
     fmt::print("{}\n", text);
     if (!brief) replace_section(name, text);
   }
+  if (!asked.empty()) throw std::runtime_error("there is no section " + *asked.begin());
 } catch (const std::exception& error) {
   std::fprintf(stderr, "%s\n", error.what());
   return 1;

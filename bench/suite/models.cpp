@@ -11,7 +11,6 @@
 #include "bench/suite/sections.hpp"
 #include "lib/model/load.hpp"
 #include "solvers/exact/ladder.hpp"
-#include "solvers/exact/reach.hpp"
 
 namespace foster::bench {
 namespace {
@@ -30,11 +29,11 @@ std::map<std::string, std::string> model_files(bool brief) {
 
 std::string cell(const Process& run) {
   const std::string status = run.answer.value("status", "certified");
-  return fmt::format("{:.2f}{}", run.seconds, status == "certified" ? "" : ", " + status);
+  return fmt::format("{:.2f}{}", run.seconds,
+                     status != "certified" ? ", " + status
+                     : run.exit_code != 0  ? ", unfinished"
+                                           : "");
 }
-
-/// The box that `solve` ended on for each model.
-std::map<std::string, nlohmann::json> boxes;
 
 }  // namespace
 
@@ -48,12 +47,12 @@ std::string commands_section(bool brief) {
       return run_foster(fmt::format("{} '{}' --threads 2", command, file), 0.2);
     };
     const Process solved = run("solve");
-    if (solved.answer.contains("box")) boxes[name] = solved.answer["box"];
+
     // The optimum's certificate for the same box, without the larger one that --out grows for its tables.
     std::string same_box;
     const Model model = load_model(path);
-    for (const int i : boxes.contains(name) && !model.is_finite() ? model.x_slots() : std::vector<int>()) {
-      const auto [least, most] = boxes[name][model.state[i].name].get<std::pair<Int, Int>>();
+    for (const int i : solved.answer.contains("box") && !model.is_finite() ? model.x_slots() : std::vector<int>()) {
+      const auto [least, most] = solved.answer["box"][model.state[i].name].get<std::pair<Int, Int>>();
       same_box += fmt::format("{}{}", same_box.empty() ? "--box " : ",", std::max(-least, most));
     }
     run_foster(fmt::format("solve '{}' {} --out '{}'", path, same_box, out.string()), 0);
@@ -77,13 +76,14 @@ std::string methods_section(bool brief) {
       "| Model | States | foster | Plain sweeps | Sparse LU |\n"
       "|---|--:|--:|--:|--:|\n";
   for (const auto& [name, path] : model_files(brief)) {
-    if (!boxes.contains(name)) continue;
+    const nlohmann::json solved = run_foster(fmt::format("solve '{}' --threads 2", path), 0).answer;
+    if (!solved.contains("box")) continue;
     const Model model = load_model(path);
     Box box;
     for (const Variable& variable : model.state)
-      box.push_back({boxes[name][variable.name][0], boxes[name][variable.name][1]});
+      box.push_back({solved["box"][variable.name][0], solved["box"][variable.name][1]});
     Patterns patterns(model, {});
-    const Stencil stencil(patterns, std::make_shared<const StateSpace>(reachable_states(patterns, box)));
+    const Stencil stencil(patterns, box);
 
     const Budget clock;
     SolverPlan plan(stencil.space(), stencil.pace());

@@ -25,7 +25,7 @@ Process run_once(const std::string& command) {
   const double seconds = clock.seconds();
   const std::string text = read_file(output);
   std::filesystem::remove(output);
-  return {nlohmann::json::parse(text), seconds, 1024.0 * double(usage.ru_maxrss)};
+  return {nlohmann::json::parse(text), seconds, 1024.0 * double(usage.ru_maxrss), WEXITSTATUS(status)};
 }
 
 }  // namespace

@@ -10,6 +10,7 @@ struct Process {
   nlohmann::json answer;
   double seconds = 0;
   double peak_bytes = 0;
+  int exit_code = 0;
 };
 
 /// Runs a shell command that prints JSON. A run of under `repeat_below` seconds is made three times, and the fastest

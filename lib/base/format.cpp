@@ -90,7 +90,17 @@ std::string format_bound(double bound, int place, Rounding rounding) {
   return to_text(round_to(number, std::min(place, number.leading_place()), rounding));
 }
 
+std::string format_directed(double value, Rounding rounding) {
+  if (!std::isfinite(value)) return non_finite_text(value);
+  const Decimal number = to_decimal(value);
+  return to_text(without_trailing_zeros(round_to(number, number.leading_place() - 5, rounding)));
+}
+
 }  // namespace
+
+std::string format_down(double value) { return format_directed(value, Rounding::down); }
+
+std::string format_up(double value) { return format_directed(value, Rounding::up); }
 
 std::string format_known(double value, double error) {
   if (!std::isfinite(value)) return non_finite_text(value);
@@ -110,6 +120,13 @@ std::string format_bounds(double lower, double upper) {
   int place = to_decimal(std::max(finite_size(lower), finite_size(upper))).leading_place() - least_bound_digits + 1;
   if (std::isfinite(upper - lower)) place = std::min(place, to_decimal(upper - lower).leading_place());
   return format_bound(lower, place, Rounding::down) + " to " + format_bound(upper, place, Rounding::up);
+}
+
+std::string proved_text(const Estimate& bounds) {
+  if (bounds.lower && bounds.upper) return format_bounds(*bounds.lower, *bounds.upper);
+  return bounds.lower   ? "at least " + format_down(*bounds.lower)
+         : bounds.upper ? "at most " + format_up(*bounds.upper)
+                        : "unknown";
 }
 
 std::string format_count(std::int64_t count) {

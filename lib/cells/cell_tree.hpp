@@ -33,8 +33,6 @@ class CellTree {
     return leaves_.back();
   }
 
-  std::size_t size() const { return leaves_.size(); }
-
  private:
   /// A link is a fork's index, `unvisited`, or the complement of one more than a leaf's index.
   static constexpr int unvisited = -1;

@@ -35,13 +35,14 @@ Interval interval_function(Op op, const Interval& a, const Interval& b) {
   return result;
 }
 
-}  // namespace
-
+/// The real numbers from range.min to range.max.
 Interval enclose(const Range& range) {
   const Interval all = Interval::everything();
   return {range.has_min() ? Interval(Rational(range.min)).lower : all.lower,
           range.has_max() ? Interval(Rational(range.max)).upper : all.upper};
 }
+
+}  // namespace
 
 Formula Formula::apply(Op op, const Formula& a, const Formula& b) {
   if (a.is_polynomial() && b.is_polynomial()) {

@@ -50,7 +50,4 @@ class Formula {
   std::shared_ptr<const Tree> tree_;
 };
 
-/// The real numbers from range.min to range.max.
-Interval enclose(const Range& range);
-
 }  // namespace foster

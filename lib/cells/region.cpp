@@ -6,19 +6,19 @@
 namespace foster {
 namespace {
 
-/// Bounds stay below this, so that sums of 250 products of them fit a WideInt.
-constexpr Int largest = Int(1) << 58;
 constexpr int tightening_passes = 3;
 
 WideInt floor_divide(WideInt a, WideInt b) { return a / b - (a % b != 0 && (a < 0) != (b < 0) ? 1 : 0); }
 WideInt ceil_divide(WideInt a, WideInt b) { return -floor_divide(-a, b); }
 
 /// A bound too large to store is weakened, never strengthened.
-Int lower_bound(WideInt value) { return value < -largest ? -Range::unbounded : Int(std::min<WideInt>(value, largest)); }
+Int lower_bound(WideInt value) {
+  return value < -Region::largest ? -Range::unbounded : Int(std::min<WideInt>(value, Region::largest));
+}
 Int upper_bound(WideInt value) { return -lower_bound(-value); }
 
 std::optional<Int> small_integer(const Rational& value) {
-  return value.abs() < largest ? value.to_int() : std::nullopt;
+  return value.abs() < Region::largest ? value.to_int() : std::nullopt;
 }
 
 }  // namespace
@@ -37,7 +37,7 @@ Polynomial LinearForm::to_polynomial() const {
 std::optional<Side> Side::where_positive(const Polynomial& affine) {
   // Scale so that the first coefficient is 1 and then all are the least integers: form > bound, or form < bound.
   Rational scale = 1 / affine.terms().front().coefficient;
-  for (const Polynomial::Term& term : affine.terms()) scale *= (term.coefficient * scale).denominator();
+  for (const Polynomial::Term& term : affine.terms()) scale = clearing(scale, term.coefficient);
   Side side{.holds = scale.sign() > 0};
   for (const Polynomial::Term& term : affine.terms()) {
     const std::optional<Int> coefficient = small_integer(term.coefficient * scale);
@@ -55,16 +55,6 @@ Region::Region(const Model& model) {
   for (int slot = 0; slot < model.situation_size(); ++slot) box_.push_back(model.variable(slot).range);
   const auto draws = std::ranges::count_if(model.events, [](const Event& event) { return event.draw.has_value(); });
   box_.resize(std::min<std::size_t>(box_.size() + draws, Monomial::max_variables), {.min = 0});
-}
-
-bool Region::contains(std::span<const Int> point) const {
-  for (std::size_t i = 0; i < std::min(point.size(), box_.size()); ++i) {
-    if (!box_[i].contains(point[i])) return false;
-  }
-  return std::ranges::all_of(bands_, [&](const Band& band) {
-    const WideInt value = band.form.at(point);
-    return (!band.range.has_min() || value >= band.range.min) && (!band.range.has_max() || value <= band.range.max);
-  });
 }
 
 Range Region::range_over_box(const LinearForm& form, int without) const {

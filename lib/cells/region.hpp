@@ -51,6 +51,9 @@ struct Side {
 /// The lattice points of a polyhedron: a box, cut by ranges for some linear forms.
 class Region {
  public:
+  /// Bounds stay below this, so that sums of 250 products of them fit a WideInt.
+  static constexpr Int largest = Int(1) << 58;
+
   struct Band {
     LinearForm form;
     Range range;
@@ -62,7 +65,7 @@ class Region {
 
   std::span<const Range> box() const { return box_; }
   std::span<const Band> bands() const { return bands_; }
-  bool contains(std::span<const Int> point) const;
+
   /// True only if there is no lattice point; some empty regions go unnoticed.
   bool is_plainly_empty() const { return empty_; }
   /// The answer to a test, if the box or a band of the same form settles it.

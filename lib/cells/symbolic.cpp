@@ -62,4 +62,16 @@ bool Symbolic::is_true(const Expression& expression, const SymbolicState& state)
   return located(expression, [&] { return probe_.is_positive(result) || probe_.is_negative(result); });
 }
 
+std::optional<Formula> if_branchless(const Model& model, const std::function<Formula(Probe&)>& work) {
+  bool branches = false;
+  Point start = model.start();
+  start.resize(model.situation_size());
+  Probe anywhere(Region(model), [&](const Test& test) {
+    branches = true;
+    return test.holds(start);
+  });
+  Formula result = work(anywhere);
+  return branches ? std::nullopt : std::optional(std::move(result));
+}
+
 }  // namespace foster

@@ -30,4 +30,7 @@ class Symbolic {
   Formula draw_;
 };
 
+/// What `work` gives on the whole lattice, if it never asks the probe to branch.
+std::optional<Formula> if_branchless(const Model& model, const std::function<Formula(Probe&)>& work);
+
 }  // namespace foster

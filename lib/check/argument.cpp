@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "lib/base/json.hpp"
 #include "lib/check/scores.hpp"
 #include "lib/model/limits.hpp"
 #include "lib/model/load.hpp"
@@ -17,7 +18,7 @@ PolicyPtr read_policy(const Model& model, const std::string& text) {
     require(json.at("kind") == "rule" || !json.contains("name"), "a policy that is not a rule bears a name");
     return policy_from_json(model, json);
   } catch (const nlohmann::json::exception& error) {
-    throw Rejected(fmt::format("a policy is malformed: {}", error.what()));
+    throw Rejected(fmt::format("a policy is malformed: {}", cause_of(error)));
   }
 }
 

@@ -106,7 +106,8 @@ class TableBounds {
     require(certificate_.domain.pieces.empty(), "gains need a table that is closed by itself");
     const std::span<const double> gains = argument_.table(name + " gains");
     const Interval drift = table_residuals(argument_.mixer, {space_, gains}, actors, {.with_cost = false});
-    const Interval excess = table_residuals(argument_.mixer, {space_, argument_.table(name)}, actors, {.less = gains});
+    const Interval excess =
+        table_residuals(argument_.mixer, {space_, argument_.table(name)}, actors, {.subtracted = gains});
     require(name == "lower" ? drift.lower >= 0 : drift.upper <= 0, "the gains drift the wrong way");
     const Interval bounds = Interval(gains[start_]) + excess;
     return name == "lower" ? bounds.lower : bounds.upper;

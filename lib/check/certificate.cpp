@@ -2,8 +2,8 @@
 #include "lib/check/certificate.hpp"
 
 #include <algorithm>
-#include "lib/base/json.hpp"
 
+#include "lib/base/json.hpp"
 #include "lib/model/state_space_json.hpp"
 
 namespace foster {
@@ -139,13 +139,15 @@ std::string write_certificate(const Certificate& certificate) {
 }
 
 Certificate read_certificate(const Source& source) try {
-  const json file = parse_json(source.text);
+  json file = parse_json(source.text);
   if (!file.is_object() || file.value("format", "") != "foster-certificate")
     throw InputError("{} is not a certificate", source.name);
   if (file.at("version") != format_version) {
     throw InputError("{} has format version {}, and this foster reads version {}", source.name,
                      file.at("version").dump(), format_version);
   }
+  for (const char* part : {"at", "path", "stride", "domain", "trap", "functions", "proofs", "states"})
+    require_integers(file.at(part), {}, part);
   const json& claim = file.at("claim");
   const auto theorem = std::ranges::find(theorem_names, file.at("theorem").get<std::string>());
   require(theorem != theorem_names.end(), "its theorem is unknown");
@@ -180,9 +182,9 @@ Certificate read_certificate(const Source& source) try {
   }
   return certificate;
 } catch (const json::parse_error& error) {
-  throw InputError("{} is not a certificate, or is cut short: {}", source.name, error.what());
+  throw InputError("{} is not a certificate, or is cut short: {}", source.name, cause_of(error));
 } catch (const json::exception& error) {
-  throw Rejected(fmt::format("a part is missing or malformed: {}", error.what()));
+  throw Rejected(fmt::format("a part is missing or malformed: {}", cause_of(error)));
 }
 
 }  // namespace foster

@@ -30,6 +30,10 @@ struct Domain {
   Grid grid;
   std::map<Grid::Piece, int> pieces;  // each with its position: 0, 1, ... in increasing order
 
+  /// The whole lattice, as one piece.
+  static Domain everything(const Model& model) {
+    return {{std::vector<std::vector<Int>>(model.state_size())}, {{0, 0}}};
+  }
   /// Throws Rejected if the piece is not in the domain.
   int position(Grid::Piece piece) const;
 };

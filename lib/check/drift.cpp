@@ -8,15 +8,10 @@ namespace foster {
 
 Condition drift_condition(const Model& model, const Domain& domain, const Expression& lyapunov, Conduct conduct) {
   // A function with no branch is one polynomial, whose drift needs only the moments of the jumps.
-  bool branches = false;
-  const Point start = model.start();
-  Probe anywhere(Region(model), [&](const Test& test) {
-    branches = true;
-    return test.holds(start);
-  });
-  const Formula whole = Symbolic(model, anywhere, 0).value(lyapunov, identity_state(model));
-  if (branches) return {.conduct = std::move(conduct), .minus_drifting = lyapunov};
-  return {.conduct = std::move(conduct), .drifting = Piecewise(domain.pieces.size(), -polynomial_of(whole))};
+  const std::optional<Formula> whole = if_branchless(
+      model, [&](Probe& anywhere) { return Symbolic(model, anywhere, 0).value(lyapunov, identity_state(model)); });
+  if (!whole) return {.conduct = std::move(conduct), .minus_drifting = lyapunov};
+  return {.conduct = std::move(conduct), .drifting = Piecewise(domain.pieces.size(), -polynomial_of(*whole))};
 }
 
 Conclusion conclude_drift(Argument& argument) {
@@ -59,7 +54,7 @@ Conclusion conclude_no_drift(Argument& argument) {
   const auto along = [&](const Polynomial& p) {
     return p.evaluate<Polynomial>([&](int i) { return Polynomial(origin[i]) + Polynomial(Monomial(0), direction[i]); });
   };
-  const Domain everything{{std::vector<std::vector<Int>>(model.state_size())}, {{0, 0}}};
+  const Domain everything = Domain::everything(model);
   Lattice lattice(argument.mixer, everything, argument.proofs);
   const Condition condition = drift_condition(model, everything, *argument.lyapunov, conduct);
   Lattice::Drifts known;

@@ -108,8 +108,8 @@ Lattice::Regularity Lattice::check_closed(const Conduct& conduct, const Rational
         if (has_cuts) domain_.position(domain_.grid.piece_of(probe, transition.jump));
         observe(model_, probe.region().box(), transition, seen);
       }
-      // In a model with no bound on its cost's growth, not even the moments would make the cost well defined.
-      if (!model_.is_finite()) polynomial_of(probe.simplified(part.move->cost));
+      require(model_.is_finite() || probe.simplified(part.move->cost).is_polynomial(),
+              "the cost is not a polynomial of low degree in the state");
     }
     return std::vector<Polynomial>();
   });
@@ -140,8 +140,8 @@ std::vector<Polynomial> Lattice::given_draws(Probe& probe, const Move& move, con
   const int cost_degree = polynomial_of(cost).degree();
   std::vector<Range> state_ranges;
   for (const Variable& variable : model_.state) state_ranges.push_back(variable.range);
-  tails_.cost =
-      std::max(tails_.cost, 1.001 * coefficient_sum(cost.polynomial()) * std::pow(tails_.bounded_size, cost_degree));
+  tails_.cost = std::max(
+      tails_.cost, rounding_room * coefficient_sum(cost.polynomial()) * std::pow(tails_.bounded_size, cost_degree));
   tails_.cost_degree =
       std::max(tails_.cost_degree, degree_in_large(cost.polynomial(), state_ranges, model_.state_size()));
   tails_.cost_power = std::max(tails_.cost_power, cost_degree);

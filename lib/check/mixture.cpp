@@ -34,7 +34,7 @@ Mixture only(const Move* move) { return {{{move, Polynomial(1)}}}; }
 }  // namespace
 
 const Polynomial& polynomial_of(const Formula& formula) {
-  require(formula.is_polynomial(), "a rate, a cost or a weight is not a polynomial in the state");
+  require(formula.is_polynomial(), "a rate, a cost or a weight is not a polynomial of low degree in the state");
   return formula.polynomial();
 }
 
@@ -109,7 +109,7 @@ std::vector<Mixture> Mixer::every_choice(Probe& probe) {
   if (combinations > most_combinations) {
     std::vector<Mixture> result(distinct.size());
     std::ranges::transform(distinct, result.begin(), only);
-    for (Mixture& mixture : result) mixture.attainable = false;
+    for (Mixture& mixture : result) mixture.attainable = menus.size() == 1;
     return result;
   }
   std::vector<Mixture> result(1);

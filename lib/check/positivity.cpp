@@ -6,8 +6,7 @@ namespace foster {
 namespace {
 
 void require_well_formed(const Test& test, const Region& region) {
-  constexpr Int largest = Int(1) << 58;
-  const auto is_small = [](Int value) { return -largest < value && value < largest; };
+  const auto is_small = [](Int value) { return -Region::largest < value && value < Region::largest; };
   int previous = -1;
   for (const auto& [variable, coefficient] : test.form.terms) {
     require(previous < variable && variable < int(region.box().size()), "a split has a bad variable");

@@ -6,11 +6,9 @@
 
 namespace foster {
 
-/// `maxweight` and `greedy` work out their scores from rounded laws, which have the true means and no more. A rounded
-/// probability could break a tie, and the proof would then be for another policy.
-///
-/// Throws Rejected if a well-formed policy names one of them, and a rounded draw may reach the score through more than
-/// its mean. The rule beyond a table is exempt, since a saved policy is whatever foster runs.
+/// Throws Rejected if a well-formed policy names `maxweight` or `greedy`, and its scores are not exact. Rounding could
+/// then change an action, and the proof would be for another policy. The rule beyond a table is exempt, since a saved
+/// policy is whatever foster runs.
 void require_exact_scores(const Model& model, const nlohmann::json& policy);
 
 }  // namespace foster

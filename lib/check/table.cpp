@@ -64,7 +64,7 @@ class RunChecker {
     const double relative_error = double(terms + 32 + 4 * row_of_.size()) * epsilon;
     for (Int k = 0; k < length; ++k) {
       if (index + k != options_.skip)
-        enclose(state, k, relative_error, options_.less.empty() ? 0 : options_.less[index + k]);
+        enclose(state, k, relative_error, options_.subtracted.empty() ? 0 : options_.subtracted[index + k]);
     }
     return length;
   }
@@ -137,7 +137,7 @@ class RunChecker {
     }
   }
 
-  void enclose(const Point& first, Int k, double relative_error, double less) {
+  void enclose(const Point& first, Int k, double relative_error, double subtracted) {
     const std::size_t actions = allowed_.size();
     Policy* policy = actors_.policy != nullptr      ? actors_.policy
                      : actors_.threshold != nullptr ? actors_.threshold->fallback().get()
@@ -149,7 +149,7 @@ class RunChecker {
       least_share = actors_.policy != nullptr ? 0 : actors_.threshold->inner_share(point_);
       probabilities_.resize(actions);
     }
-    double value = -less;
+    double value = -subtracted;
     for (std::size_t o = 0; o < chances_.size(); ++o) {
       if (policy != nullptr) {
         const Point& observation = mixer_.observations()[o].values;
@@ -169,7 +169,7 @@ class RunChecker {
       }
       value += chances_[o] * (least_share * least + (1 - least_share) * mean);
     }
-    double size = std::abs(less);
+    double size = std::abs(subtracted);
     for (std::size_t row = 0; row < moves_.size(); ++row) size += rows_[row].size[k];
     const double error = relative_error * size;
     require(std::isfinite(value + error), "a residual is not finite");

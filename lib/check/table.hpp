@@ -27,7 +27,7 @@ struct Actors {
 
 struct ResidualOptions {
   bool with_cost = true;
-  std::span<const double> less;  // subtracted from each state's residual, if not empty
+  std::span<const double> subtracted;  // from each state's residual, if not empty
   StateIndex skip = no_state;
 };
 

@@ -8,9 +8,6 @@
 namespace foster {
 namespace {
 
-/// Covers the rounding of these few operations many times over.
-constexpr double safety = 1.001;
-
 struct Size {
   double coefficients = 0;
   int degree = 0;
@@ -46,7 +43,7 @@ double Tails::Error::over(const Model& model, const Box& box) const {
   for (int i = 0; i < model.state_size(); ++i) {
     if (!model.state[i].range.is_bounded()) base += double(std::max(-box[i].min, box[i].max));
   }
-  return safety * size * std::pow(base, degree);
+  return rounding_room * size * std::pow(base, degree);
 }
 
 /// Bounds the sum over all draws of |true probability - rounded probability| (1 + T)^power.
@@ -57,7 +54,7 @@ double Tails::weighted_distance(int power) const {
     error = std::max(error, law->error(power));
     moment = std::max(moment, law->moment(power));
   }
-  return laws.empty() ? 0 : safety * draws * error * std::pow(moment, draws - 1);
+  return laws.empty() ? 0 : rounding_room * draws * error * std::pow(moment, draws - 1);
 }
 
 Tails::Error Tails::of_cost() const { return {weighted_distance(cost_power) * cost, cost_degree}; }

@@ -8,7 +8,7 @@ namespace foster {
 ///
 /// Let T be the sum of a step's rounded draws and R = 1 + |s|_1. Given the draws, events pay at most
 /// `cost` R^cost_degree (1 + T)^cost_power, their total weight is at most `rate`, and no variable changes by more
-/// than `jump` (1 + T). Replacing the laws one at a time then moves a residual by at most error() or its kin.
+/// than `jump` (1 + T). Replacing the laws one at a time then moves a residual by at most the bounds below.
 struct Tails {
   std::vector<const FiniteLaw*> laws;  // none if every draw is exact
   int draws = 0;
@@ -23,7 +23,9 @@ struct Tails {
   struct Error {
     double size = 0;
     int degree = 0;
-    Error operator+(const Error& other) const { return {1.001 * (size + other.size), std::max(degree, other.degree)}; }
+    Error operator+(const Error& other) const {
+      return {rounding_room * (size + other.size), std::max(degree, other.degree)};
+    }
     /// On the probe's cell.
     Polynomial on(const Model& model, Probe& probe) const;
     /// Its largest in a bounded box.

@@ -23,12 +23,21 @@ struct Rounded {
   double value = 0;
   bool exact = false;  // an integer that no rounding has touched
 
-  static Rounded from(double value, bool whole) { return {value, whole && std::abs(value) < 0x1p53}; }
+  double size = std::abs(value);  // of the terms that it was summed from, to which its error is in proportion
+
+  static Rounded from(double value, bool whole, double terms = 0) {
+    const bool is_exact = whole && std::abs(value) < 0x1p53;
+    return {value, is_exact, std::max(std::abs(value), is_exact ? 0 : terms)};
+  }
   bool is_exact_zero() const { return exact && value == 0; }
-  friend Rounded operator+(Rounded a, Rounded b) { return from(a.value + b.value, a.exact && b.exact); }
-  friend Rounded operator-(Rounded a, Rounded b) { return from(a.value - b.value, a.exact && b.exact); }
+  friend Rounded operator+(Rounded a, Rounded b) {
+    return from(a.value + b.value, a.exact && b.exact, a.size + b.size);
+  }
+  friend Rounded operator-(Rounded a, Rounded b) {
+    return from(a.value - b.value, a.exact && b.exact, a.size + b.size);
+  }
   friend Rounded operator*(Rounded a, Rounded b) {
-    return from(a.value * b.value, (a.exact && b.exact) || a.is_exact_zero() || b.is_exact_zero());
+    return from(a.value * b.value, (a.exact && b.exact) || a.is_exact_zero() || b.is_exact_zero(), a.size * b.size);
   }
 };
 
@@ -43,7 +52,7 @@ struct QuickDomain {
   Rounded variable(int slot) const { return integer(slots[slot]); }
   static Rounded integer(Int n) { return {double(n), true}; }
   void doubt_near_tie(Rounded a, Rounded b) {
-    if (!a.exact || !b.exact) doubtful |= !(std::abs(a.value - b.value) > 1e-9 + 1e-12 * std::abs(a.value));
+    if (!a.exact || !b.exact) doubtful |= !(std::abs(a.value - b.value) > 1e-9 + 1e-12 * (a.size + b.size));
   }
   bool less(Rounded a, Rounded b) {
     doubt_near_tie(a, b);
@@ -62,7 +71,8 @@ struct QuickDomain {
     const double result = rounded_function(op, a.value, b.value);
     if (!std::isfinite(result)) throw ArithmeticError("not finite");
     const bool closed = op == Op::divide ? result == std::floor(result) : op == Op::power && b.value >= 0;
-    return Rounded::from(result, (closed && a.exact && b.exact) || (a.is_exact_zero() && result == 0));
+    return Rounded::from(result, (closed && a.exact && b.exact) || (a.is_exact_zero() && result == 0),
+                         op == Op::divide ? a.size / std::abs(b.value) : 0);
   }
 };
 

@@ -25,7 +25,7 @@ Fault Fault::out_of_range(const Update& update, const Variable& variable, bool a
     return {update.slot.place, fmt::format("{} overflows the largest size, {}", variable.name, limits::magnitude)};
   }
   return {update.slot.place,
-          fmt::format("this takes {} {}, {}", variable.name, above ? "above its max" : "below its min",
+          fmt::format("this takes {} {} of {}", variable.name, above ? "above its max" : "below its min",
                       above ? variable.range.max : variable.range.min)};
 }
 

@@ -15,7 +15,7 @@ namespace {
 using Quad = boost::multiprecision::cpp_bin_float_quad;
 
 constexpr Int grid = Int(1) << 62;
-constexpr Int largest_exact_binomial = 64;
+
 /// Covers the rounding of a million operations on 113 bits, and the terms left out of the normalising sum.
 constexpr double quad_error = 1e-26;
 
@@ -120,13 +120,13 @@ double FiniteLaw::error(int power) const {
   const Int below = masses_.front().value;
   const double above = std::tgamma(power + 1) / std::pow(1 - tail_ratio_, power + 1);
   sum += (double(below) * size(below) + above * size(masses_.back().value + 1)) / double(grid);
-  return 1.001 * sum;
+  return rounding_room * sum;
 }
 
 double FiniteLaw::moment(int power) const {
   double sum = error(power);
   for (const auto& [value, probability] : masses_) sum += probability.to_double() * std::pow(double(1 + value), power);
-  return 1.001 * sum;
+  return rounding_room * sum;
 }
 
 }  // namespace foster

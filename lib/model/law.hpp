@@ -10,8 +10,12 @@ namespace foster {
 /// Throws Fault unless these are parameters that the draw's law can take.
 void check_parameters(const Draw& draw, std::span<const double> parameters);
 
+inline constexpr Int largest_exact_binomial = 64;
+/// A factor that keeps a bound on an error true, although it is worked out in floating point.
+inline constexpr double rounding_room = 1.001;
+
 /// A law q of finite support that stands for a Poisson, geometric or binomial law p. It has p's total and p's mean.
-/// Its probabilities are rounded to multiples of 2^-62, which ends the tails. A binomial of at most 64 trials is exact.
+/// Its probabilities are rounded to multiples of 2^-62, which ends the tails. A short binomial is exact.
 class FiniteLaw {
  public:
   struct Mass {

@@ -36,6 +36,12 @@ Box hull(Box box, const Box& other) {
   return box;
 }
 
+Box hull_with(Box box, std::span<const Int> point) {
+  Box alone;
+  for (const Int value : point) alone.push_back({value, value});
+  return hull(std::move(box), alone);
+}
+
 const Variable& Model::variable(int slot) const {
   if (slot < state_size()) return state[slot];
   return slot < situation_size() ? observations[slot - state_size()] : decisions[slot - situation_size()];
@@ -57,6 +63,11 @@ std::vector<int> Model::x_slots() const {
 }
 
 bool Model::is_finite() const { return std::ranges::all_of(state, &Range::is_bounded, &Variable::range); }
+
+bool Model::cost_reads_decisions() const {
+  const std::vector<int> slots = graph.reads(cost.node);
+  return !slots.empty() && slots.back() >= situation_size();
+}
 
 int Model::action_count() const {
   return std::accumulate(decisions.begin(), decisions.end(), 1,

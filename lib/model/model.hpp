@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+#include <cmath>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -37,6 +39,21 @@ using Box = std::vector<Range>;
 
 /// The least box that holds both. An empty one holds nothing.
 Box hull(Box box, const Box& other);
+
+/// The least box that holds this one and a point.
+Box hull_with(Box box, std::span<const Int> point);
+
+/// |x|_1 and |x|_2^2, given the slots of x.
+inline double norm_at(std::span<const int> x_slots, std::span<const Int> state) {
+  double sum = 0;
+  for (const int i : x_slots) sum += std::abs(double(state[i]));
+  return sum;
+}
+inline double squared_norm(std::span<const int> x_slots, std::span<const Int> state) {
+  double sum = 0;
+  for (const int i : x_slots) sum += double(state[i]) * double(state[i]);
+  return sum;
+}
 
 /// One integer of the state, the observations or the decisions.
 struct Variable {
@@ -83,6 +100,9 @@ struct Event {
   std::vector<Outcome> outcomes;
 };
 
+/// The rules that every model has, in the order of Rule::Kind.
+inline constexpr std::array<std::string_view, 3> built_in_rules{"maxweight", "greedy", "uniform"};
+
 struct NamedPolicy {
   enum class Kind : std::uint8_t { maximize, minimize, weight };
   std::string name;
@@ -119,6 +139,8 @@ struct Model {
   /// The slots of the vector x: the unbounded state, or all of it when none is unbounded.
   std::vector<int> x_slots() const;
   bool is_finite() const;
+  int unbounded_count() const { return is_finite() ? 0 : int(x_slots().size()); }
+  bool cost_reads_decisions() const;
 
   /// How far a sum of probabilities may pass 1: not at all, unless the model has irrational numbers.
   double rounding_slack() const { return graph.is_exact() ? 0 : 1e-12; }

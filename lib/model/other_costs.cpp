@@ -24,8 +24,8 @@ std::string sum_over_x(const Model& model, const char* before, const char* after
 
 Model with_potential(Model model, const Expression& potential) {
   // Events take turns within a slot, so the first sees s and the last sees s'.
-  const Expression one{model.graph.constant(1)};
-  const auto paying = [&](NodeId price) { return Event{one, one, {}, {one, {price}}}; };
+  const Expression one{model.graph.constant(1), potential.place};
+  const auto paying = [&](NodeId price) { return Event{one, one, {}, {one, {price, potential.place}}}; };
   model.events.insert(model.events.begin(),
                       paying(model.graph.apply(Op::subtract, model.graph.constant(0), potential.node)));
   model.events.push_back(paying(potential.node));

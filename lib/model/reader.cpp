@@ -103,6 +103,8 @@ class Reader {
       const auto replacement = replacements.find(parameter.key);
       const Entry& given = replacement == replacements.end() ? parameter : replacement->second;
       if (given.kind == Entry::Kind::table) given.place.fail("a parameter is a number or an array, not a table");
+      if (parameter.kind == Entry::Kind::array && given.kind == Entry::Kind::number)
+        given.place.fail("{} is an array, so give one in brackets", parameter.key);
       const Value result = value(given);
       require_constant(result, given.place);
       define(parameter, result, false);
@@ -127,10 +129,11 @@ class Reader {
                                                                                std::size_t depth) {
       Value result;
       if (depth == lengths.size()) {
-        if (model_.draw_slot() >= limits::variables) {
+        const int next_slot = model_.draw_slot();  // the draw's slot follows all the variables declared so far
+        if (next_slot >= limits::variables) {
           entry.key_place.fail("a model may have {} variables at most", limits::variables);
         }
-        result.node = model_.graph.variable(model_.draw_slot());
+        result.node = model_.graph.variable(next_slot);
         list.push_back((this->*read_variable)(entry));
         list.back().name = name;
         return result;
@@ -196,6 +199,10 @@ class Reader {
   }
 
   void read_events(const Entry& entry) {
+    for (const char* key : {"allow", "time", "description"}) {
+      if (const Entry* stray = entry.find(key))
+        stray->key_place.fail("'{}' belongs at the top, above the first table", key);
+    }
     entry.allow_keys({"for", "when", "do", "cost", "draw", "rate", "probability", "outcomes"});
     for (const Entry& child : entry.children) {
       if (model_.continuous && (child.key == "probability" || child.key == "outcomes")) {
@@ -285,7 +292,7 @@ class Reader {
   void read_policy(const Entry& entry) {
     entry.allow_keys({"maximize", "minimize", "weight"});
     if (entry.children.size() != 1) entry.key_place.fail("a policy has exactly one of maximize, minimize and weight");
-    if (entry.key == "optimal" || entry.key == "maxweight" || entry.key == "greedy" || entry.key == "uniform") {
+    if (entry.key == "optimal" || std::ranges::count(built_in_rules, entry.key) > 0) {
       entry.key_place.fail("'{}' is a built-in policy; choose another name", entry.key);
     }
     const Entry& score = entry.children.front();

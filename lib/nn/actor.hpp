@@ -35,8 +35,6 @@ class Actor {
 
   Network& network() { return network_; }
   const Network& network() const { return network_; }
-  Transform transform() const { return transform_; }
-  int state_inputs() const { return state_inputs_; }
 
   /// A mean and a deviation.
   using Standard = std::array<double, 2>;

@@ -122,16 +122,16 @@ std::size_t Rational::hash() const {
 
 Rational Rational::operator-() const {
   if (big_ || !fits(numerator_)) return Rational(Big{-widened().value});
-  return reduced(-numerator_, denominator_);
+  return in_lowest_terms(-numerator_, denominator_);
 }
 
 Rational Rational::inverse() const {
   if (is_zero()) throw ArithmeticError("division by zero");
   if (big_ || !fits(numerator_)) return Rational(Big{1 / widened().value});
-  return reduced(sign() * denominator_, std::abs(numerator_));
+  return in_lowest_terms(sign() * denominator_, std::abs(numerator_));
 }
 
-Rational Rational::reduced(WideInt numerator, WideInt denominator) {
+Rational Rational::in_lowest_terms(WideInt numerator, WideInt denominator) {
   Rational result{Int(numerator)};
   result.denominator_ = Int(denominator);
   return result;
@@ -149,7 +149,7 @@ Rational Rational::add(const Rational& a, const Rational& b) {
     if (fits(numerator) && fits(denominator)) {
       // Both were in lowest terms, so only a factor of `shared` can cancel.
       const Int common = shared == 1 ? 1 : std::gcd(Int(numerator) % shared, shared);
-      return reduced(Int(numerator) / common, Int(denominator) / common);
+      return in_lowest_terms(Int(numerator) / common, Int(denominator) / common);
     }
   }
   return Rational(Big{a.widened().value + b.widened().value});
@@ -164,7 +164,7 @@ Rational Rational::multiply(const Rational& a, const Rational& b) {
     const Int ba = std::gcd(b.numerator_ % a.denominator_, a.denominator_);
     const WideInt numerator = WideInt(a.numerator_ / ab) * (b.numerator_ / ba);
     const WideInt denominator = WideInt(a.denominator_ / ba) * (b.denominator_ / ab);
-    if (fits(numerator) && fits(denominator)) return reduced(numerator, denominator);
+    if (fits(numerator) && fits(denominator)) return in_lowest_terms(numerator, denominator);
   }
   return Rational(Big{a.widened().value * b.widened().value});
 }

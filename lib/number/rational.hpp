@@ -68,7 +68,8 @@ class Rational {
  private:
   struct Big;
   explicit Rational(Big value);
-  static Rational reduced(WideInt numerator, WideInt denominator);
+  /// The caller has cancelled, and checked that both fit.
+  static Rational in_lowest_terms(WideInt numerator, WideInt denominator);
   static Rational add(const Rational& a, const Rational& b);
   static Rational multiply(const Rational& a, const Rational& b);
   static int compare(const Rational& a, const Rational& b);
@@ -81,5 +82,8 @@ class Rational {
   Int denominator_ = 1;  // 0 if big_
   std::shared_ptr<const Big> big_;
 };
+
+/// The least multiple of `scale` whose product with `value` is an integer. Repeated, it gives a common denominator.
+inline Rational clearing(const Rational& scale, const Rational& value) { return scale * (scale * value).denominator(); }
 
 }  // namespace foster

@@ -14,6 +14,12 @@ using nlohmann::json;
 
 constexpr int max_nesting = 16;
 
+/// Whether a part is a function approximation, of which a proof knows nothing.
+bool is_black_box(const json& part) {
+  const json& kind = part.at("kind");
+  return kind == "network" || kind == "softmax" || kind == "lookahead";
+}
+
 PolicyPtr read_part(const Model& model, const json& part, const BlackBoxReader& read_black_box, int depth) {
   if (depth > max_nesting) throw InputError("policies may nest {} deep at most", max_nesting);
   const std::string kind = part.at("kind");
@@ -30,11 +36,6 @@ PolicyPtr read_part(const Model& model, const json& part, const BlackBoxReader& 
 }
 
 }  // namespace
-
-bool is_black_box(const json& part) {
-  const json& kind = part.at("kind");
-  return kind == "network" || kind == "softmax" || kind == "lookahead";
-}
 
 json without_black_boxes(json policy) {
   if (is_black_box(policy)) return UnknownPolicy().to_json();

@@ -6,13 +6,10 @@
 
 namespace foster {
 
-/// Whether a part is a function approximation, of which a proof knows nothing.
-bool is_black_box(const nlohmann::json& part);
-
 /// The policy with each black box in it, at any depth, replaced by one that may do anything.
 nlohmann::json without_black_boxes(nlohmann::json policy);
 
-/// Reads such a part, given the policy `first` within it, if it has one.
+/// Reads a black box, given the policy `first` within it, if it has one.
 using BlackBoxReader = std::function<PolicyPtr(const nlohmann::json&, PolicyPtr first)>;
 
 /// The inverse of Policy::to_json(). Black boxes are read by the caller's function, or refused without one.

@@ -4,15 +4,18 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
-#include "lib/model/fault.hpp"
-
 #include "lib/base/estimate.hpp"
+#include "lib/model/fault.hpp"
+#include "lib/policy/exact_scores.hpp"
 
 namespace foster {
 namespace {
 
 /// More than a score can lose when its coefficients underflow.
 constexpr double underflow = 1e-150;
+
+/// Scores from rounded laws tie when they are this close, relative to their coefficients.
+constexpr double rounded_tie = 1e-12;
 
 /// The scale of the rounding error in a formula's value, in units of the last place.
 double term_size(const Formula& formula, std::span<const Int> point) {
@@ -40,7 +43,7 @@ bool is_less(const Formula& a, const Formula& b, std::span<const Int> point) {
 std::optional<Rule::Fraction> Rule::Fraction::of(const Formula& formula) {
   if (!formula.is_affine()) return std::nullopt;
   Rational scale = formula.constant().denominator();
-  for (const auto& term : formula.polynomial().terms()) scale *= (scale * term.coefficient).denominator();
+  for (const auto& term : formula.polynomial().terms()) scale = clearing(scale, term.coefficient);
   bool fits = scale < 1 << 24;
   const auto scaled = [&](const Rational& number) {
     const Rational whole = scale * number;
@@ -55,9 +58,13 @@ std::optional<Rule::Fraction> Rule::Fraction::of(const Formula& formula) {
 }
 
 std::vector<std::string> Rule::names(const Model& model) {
-  std::vector<std::string> names{"maxweight", "greedy", "uniform"};
+  std::vector<std::string> names(built_in_rules.begin(), built_in_rules.end());
   for (const NamedPolicy& policy : model.policies) names.push_back(policy.name);
   return names;
+}
+
+std::vector<std::string> Rule::distinct_names(const Model& model) {
+  return model.action_count() == 1 ? std::vector<std::string>{"uniform"} : names(model);
 }
 
 Rule::Rule(const Model& model, std::string name)
@@ -74,6 +81,7 @@ Rule::Rule(const Model& model, std::string name)
     throw InputError("{} has no policy '{}'{}", model.name, name_, suggest(name_, known));
   kind_ = Kind(std::min<std::ptrdiff_t>(position, int(Kind::from_file)));
   if (kind_ == Kind::from_file) written_ = &model.policies[position - int(Kind::from_file)];
+  has_rounded_scores_ = kind_ <= Kind::greedy && !has_exact_scores(model, kind_ == Kind::greedy);
 }
 
 bool Rule::is_weighted() const {
@@ -91,7 +99,7 @@ int Rule::least(std::span<const Int> situation) {
     if (best_score == nullptr ||
         (next.fraction && best_score->fraction
              ? numerator * best_score->fraction->denominator < best_numerator * next.fraction->denominator
-             : is_less(next.value, best_score->value, situation))) {
+             : is_less(next.handicapped, best_score->value, situation))) {
       best = action;
       best_score = &next;
       best_numerator = numerator;
@@ -134,7 +142,7 @@ std::vector<Formula> Rule::weights(Probe& probe, std::span<const Int> observatio
     const Score& next = score(action, Observing<Within>{within, observation, model_.state_size()});
     if (!next.allowed) continue;
     if (is_weighted()) result[action] = probe.simplified(next.value);
-    if (best == nullptr || (!is_weighted() && probe.is_positive(*best - next.value))) {
+    if (best == nullptr || (!is_weighted() && probe.is_positive(*best - next.handicapped))) {
       best = &next.value;
       chosen = action;
     }
@@ -178,6 +186,17 @@ Rule::Score Rule::work_out(Probe& probe, int action) {
   return {true, probe.simplified(written_->kind == NamedPolicy::Kind::maximize ? 0 - value : value)};
 }
 
+Rule::Score Rule::for_comparing(Score score) const {
+  score.handicapped = score.value;
+  if (has_rounded_scores_) {
+    const double size = score.value.is_polynomial() ? term_size(score.value, Point(model_.situation_size(), 1)) : 0;
+    score.handicapped += Rational(std::exp2(std::ceil(std::log2(rounded_tie * (1 + size)))));
+  } else {
+    score.fraction = Fraction::of(score.value);
+  }
+  return score;
+}
+
 /// The sum of x_i times the expected change of x_i.
 Formula Rule::weighted_change(Probe& probe, int action) {
   const Expansion expansion = expander_.expand(probe, action, Expander::Detail::mean);
@@ -192,14 +211,9 @@ Formula Rule::weighted_change(Probe& probe, int action) {
 /// The expected change of the state's cost. Means are enough where that cost is one affine function everywhere.
 Formula Rule::cost_change(Probe& probe, int action) {
   const SymbolicState identity = identity_state(model_);
-  bool has_branches = false;
-  Point start = model_.start();
-  start.resize(model_.situation_size());
-  Probe anywhere(Region(model_), [&](const Test& test) {
-    has_branches = true;
-    return test.holds(start);
-  });
-  const bool affine = state_cost(anywhere, identity).is_affine() && !has_branches;
+  const std::optional<Formula> cost =
+      if_branchless(model_, [&](Probe& anywhere) { return state_cost(anywhere, identity); });
+  const bool affine = cost && cost->is_affine();
 
   const Formula before = state_cost(probe, identity);
   const Expansion expansion =
@@ -211,9 +225,7 @@ Formula Rule::cost_change(Probe& probe, int action) {
 
 /// Where the cost depends on the decisions, a state's cost is the least over those allowed.
 Formula Rule::state_cost(Probe& probe, const SymbolicState& state) const {
-  const std::vector<int> slots = model_.graph.reads(model_.cost.node);
-  if (slots.empty() || slots.back() < model_.situation_size())
-    return Symbolic(model_, probe, 0).value(model_.cost, state);
+  if (!model_.cost_reads_decisions()) return Symbolic(model_, probe, 0).value(model_.cost, state);
   std::optional<Formula> least;
   for (int action = 0; action < int(trees_.size()); ++action) {
     Symbolic symbolic(model_, probe, action);

@@ -13,19 +13,20 @@
 namespace foster {
 
 /// A policy given by a score for each action: maxweight, greedy, uniform, or one of the model file.
-/// Scores are compared exactly, and a tie goes to the first action.
+/// Scores are compared exactly, and a tie goes to the first action. Those from rounded laws tie if they nearly do.
 class Rule : public Policy, public std::enable_shared_from_this<Rule> {
  public:
   /// Throws InputError if the model has no rule of this name.
   Rule(const Model& model, std::string name);
   static std::vector<std::string> names(const Model& model);
+  /// The same, or only `uniform` if there is nothing to decide.
+  static std::vector<std::string> distinct_names(const Model& model);
 
   void probabilities(std::span<const Int> situation, std::span<double> out) override;
   void add_landmarks(std::span<const Int> situation, Landmarks& landmarks) override;
   Conduct conduct() override { return {shared_from_this()}; }
   nlohmann::json to_json() const override;
 
-  const std::string& name() const { return name_; }
   /// For each action, a weight in proportion to its probability under one joint observation. Each is zero on the whole
   /// of the probe's cell or positive on it, and not all are zero.
   std::vector<Formula> weights(Probe& probe, std::span<const Int> observation);
@@ -42,22 +43,21 @@ class Rule : public Policy, public std::enable_shared_from_this<Rule> {
   };
   struct Score {
     bool allowed = false;
-    Formula value;  // to be minimised, or a weight
+    Formula value;        // to be minimised, or a weight
+    Formula handicapped;  // `value` plus what rounding may have taken off it
     std::optional<Fraction> fraction;
   };
 
   template <class Choose>
   const Score& score(int action, const Choose& oracle) {
-    return trees_[action].find(oracle, model_, &landmarks_, [&](Probe& probe) {
-      Score result = work_out(probe, action);
-      result.fraction = Fraction::of(result.value);
-      return result;
-    });
+    return trees_[action].find(oracle, model_, &landmarks_,
+                               [&](Probe& probe) { return for_comparing(work_out(probe, action)); });
   }
   bool is_weighted() const;
   int least(std::span<const Int> situation);
   void weigh(std::span<const Int> situation, std::span<double> out);
   Score work_out(Probe& probe, int action);
+  Score for_comparing(Score score) const;
   Formula weighted_change(Probe& probe, int action);
   Formula cost_change(Probe& probe, int action);
   Formula state_cost(Probe& probe, const SymbolicState& state) const;
@@ -66,6 +66,7 @@ class Rule : public Policy, public std::enable_shared_from_this<Rule> {
   std::string name_;
   Kind kind_;
   const NamedPolicy* written_ = nullptr;
+  bool has_rounded_scores_ = false;
   Expander expander_;
   Landmarks landmarks_;
   std::vector<CellTree<Score>> trees_;

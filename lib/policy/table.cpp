@@ -18,10 +18,14 @@ void require(bool holds, std::string_view part) {
 }  // namespace
 
 void PolicyTable::push_back(const Choice* choice) {
-  if (choice == nullptr) return choice_of.push_back(no_choice);
-  const auto [entry, added] = numbers.try_emplace(*choice, std::int32_t(choices.size()));
-  if (added) choices.push_back(*choice);
-  choice_of.push_back(entry->second);
+  std::int32_t number = no_choice;
+  if (choice != nullptr) {
+    const auto [entry, added] = numbers.try_emplace(*choice, std::int32_t(choices.size()));
+    if (added) choices.push_back(*choice);
+    number = entry->second;
+  }
+  if (runs.empty() || runs.back().choice != number) runs.push_back({number, size()});
+  ++runs.back().end;
 }
 
 TablePolicy::TablePolicy(const Model& model, PolicyTable table, PolicyPtr outside)
@@ -31,42 +35,42 @@ TablePolicy::TablePolicy(const Model& model, PolicyTable table, PolicyPtr outsid
       outside_(std::move(outside)),
       mask_(model) {}
 
-StateIndex TablePolicy::find(std::span<const Int> state) {
+const PolicyTable::Choice* TablePolicy::choice_at(std::span<const Int> state) {
   const StateSpace& space = *table_.space;
-  if (!space.lines().contains(state)) return no_state;
+  if (!space.lines().contains(state)) return nullptr;
   const Int position = state[space.axis()];
   if (last_ == nullptr || last_->line != space.lines().line(state) || !last_->positions.contains(position))
     last_ = space.segment(state);
-  return last_ == nullptr ? no_state : last_->first + StateIndex(position - last_->positions.min);
+  if (last_ == nullptr) return nullptr;
+  const StateIndex index = last_->first + StateIndex(position - last_->positions.min);
+  const std::vector<PolicyTable::Run>& runs = table_.runs;
+  if (runs[last_run_].end <= index || (last_run_ > 0 && index < runs[last_run_ - 1].end))
+    last_run_ = std::ranges::upper_bound(runs, index, {}, &PolicyTable::Run::end) - runs.begin();
+  return runs[last_run_].choice == PolicyTable::no_choice ? nullptr : &table_.choices[runs[last_run_].choice];
 }
 
 /// Looking inward shortens each unbounded variable's distance from its start by a quarter, but never to 0, which would
 /// make a queue seem empty.
-StateIndex TablePolicy::find_choice(std::span<const Int> state) {
-  const auto has_choice = [&](StateIndex index) {
-    return index != no_state && table_.choice_of[index] != PolicyTable::no_choice;
-  };
-  if (const StateIndex index = find(state); has_choice(index)) return index;
-  if (!table_.looks_inward) return no_state;
+const PolicyTable::Choice* TablePolicy::choice_near(std::span<const Int> state) {
+  const PolicyTable::Choice* choice = choice_at(state);
+  if (choice != nullptr || !table_.looks_inward) return choice;
   Point nearer(state.begin(), state.begin() + state_size_);
-  for (Point last; last != nearer;) {
+  for (Point last; choice == nullptr && last != nearer; choice = choice_at(nearer)) {
     last = nearer;
     for (const int i : model_.x_slots()) nearer[i] -= (nearer[i] - model_.state[i].start) / 4;
-    if (const StateIndex index = find(nearer); has_choice(index)) return index;
   }
-  return no_state;
+  return choice;
 }
 
 void TablePolicy::probabilities(std::span<const Int> situation, std::span<double> out) {
-  const StateIndex state = find_choice(situation);
+  const PolicyTable::Choice* choice = choice_near(situation);
   const std::span<const Int> seen = situation.subspan(state_size_);
   const auto observation = std::ranges::lower_bound(table_.observations, seen, std::ranges::lexicographical_compare,
                                                     [](const Point& values) { return std::span<const Int>(values); });
-  if (state == no_state || observation == table_.observations.end() || !std::ranges::equal(*observation, seen)) {
+  if (choice == nullptr || observation == table_.observations.end() || !std::ranges::equal(*observation, seen)) {
     return outside_->probabilities(situation, out);
   }
-  const double* chosen =
-      &table_.choices[table_.choice_of[state]][(observation - table_.observations.begin()) * out.size()];
+  const double* chosen = &(*choice)[(observation - table_.observations.begin()) * out.size()];
   const std::span<const std::uint8_t> allowed = mask_.at(situation);
   double total = 0;
   for (std::size_t a = 0; a < out.size(); ++a) total += out[a] = allowed[a] != 0 ? chosen[a] : 0;
@@ -91,10 +95,8 @@ Conduct TablePolicy::conduct() {
 
 json TablePolicy::to_json() const {
   std::vector<std::array<std::int32_t, 2>> runs;
-  for (const std::int32_t choice : table_.choice_of) {
-    if (runs.empty() || runs.back()[0] != choice) runs.push_back({choice, 0});
-    ++runs.back()[1];
-  }
+  StateIndex first = 0;
+  for (const auto& [choice, end] : table_.runs) runs.push_back({choice, end - std::exchange(first, end)});
   return {{"kind", "table"},
           {"states", space_to_json(*table_.space)},
           {"runs", runs},
@@ -121,10 +123,10 @@ PolicyTable TablePolicy::table_from_json(const Model& model, const json& json) {
   }
   for (const auto& [choice, length] : json.at("runs").get<std::vector<std::pair<Int, Int>>>()) {
     require(PolicyTable::no_choice <= choice && choice < std::ssize(table.choices), "runs");
-    require(0 < length && length <= table.space->size() - std::ssize(table.choice_of), "runs");
-    table.choice_of.insert(table.choice_of.end(), length, std::int32_t(choice));
+    require(0 < length && length <= table.space->size() - table.size(), "runs");
+    table.runs.push_back({std::int32_t(choice), table.size() + StateIndex(length)});
   }
-  require(std::ssize(table.choice_of) == table.space->size(), "runs");
+  require(table.size() == table.space->size(), "runs");
   return table;
 }
 

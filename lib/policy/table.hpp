@@ -16,16 +16,24 @@ struct PolicyTable {
   using Choice = std::vector<double>;
   static constexpr std::int32_t no_choice = -1;
 
+  /// The states from the end of the run before up to `end`, which share an index into `choices`, or no_choice.
+  struct Run {
+    std::int32_t choice = no_choice;
+    StateIndex end = 0;
+  };
+
   std::shared_ptr<const StateSpace> space;
   std::vector<Point> observations;
   std::vector<Choice> choices;
-  std::vector<std::int32_t> choice_of;     // for each state, an index into `choices` or no_choice
+  std::vector<Run> runs;
   std::map<Choice, std::int32_t> numbers;  // of the choices that push_back() has seen
   /// Whether a state with no choice takes that of one nearer the start, on the way there.
   bool looks_inward = false;
 
   /// Gives the next state a choice, or none.
   void push_back(const Choice* choice);
+  /// The states that have been given a choice, or none.
+  StateIndex size() const { return runs.empty() ? 0 : runs.back().end; }
 };
 
 /// Follows a table where it has a choice that the model allows, and another policy everywhere else.
@@ -41,10 +49,12 @@ class TablePolicy : public Policy {
   nlohmann::json to_json() const override;
 
  private:
-  StateIndex find(std::span<const Int> state);
-  StateIndex find_choice(std::span<const Int> state);
+  const PolicyTable::Choice* choice_at(std::span<const Int> state);
+  const PolicyTable::Choice* choice_near(std::span<const Int> state);
 
-  const StateSpace::Segment* last_ = nullptr;  // that was found, and likely holds the next state too
+  // Those last found, which likely hold the next state too.
+  const StateSpace::Segment* last_ = nullptr;
+  std::size_t last_run_ = 0;
   const Model& model_;
   int state_size_;
   PolicyTable table_;

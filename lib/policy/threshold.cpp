@@ -13,8 +13,7 @@ Threshold::Threshold(const Model& model, double level, PolicyPtr fallback)
 }
 
 double Threshold::inner_share(std::span<const Int> state) const {
-  double norm = 0;
-  for (const int i : x_slots_) norm += std::abs(double(state[i]));
+  const double norm = norm_at(x_slots_, state);
   return level_ * norm <= 1 + 1e-15 ? 1 : 1 / (level_ * norm);
 }
 

@@ -32,7 +32,10 @@ class ThresholdedPolicy : public Policy {
 
   void probabilities(std::span<const Int> situation, std::span<double> out) override;
   void add_landmarks(std::span<const Int> situation, Landmarks& landmarks) override;
-  void anticipate(const StateSpace& states) override { inner_->anticipate(states); }
+  void anticipate(const StateSpace& states) override {
+    inner_->anticipate(states);
+    threshold_.fallback()->anticipate(states);
+  }
   const PolicyPtr& inner() const { return inner_; }
   Conduct conduct() override { return threshold_.conduct(inner_->conduct()); }
   nlohmann::json to_json() const override;

@@ -123,15 +123,18 @@ bool BatchMeans::diverges() const {
   const Estimate slope = growth(0.999);
   if (std::abs(tenths.back() - tenths.front()) <= 1e-9 * std::abs(tenths.back())) return false;  // rounding
 
-  int inversions = 0;
+  // The pairs of tenths that speak against a rise, and against a fall.
+  int not_rising = 0;
+  int not_falling = 0;
   for (std::size_t i = 0; i < tenths.size(); ++i) {
-    for (std::size_t j = 0; j < i; ++j) inversions += tenths[j] >= tenths[i] ? 1 : 0;
+    for (std::size_t j = 0; j < i; ++j) {
+      not_rising += int(tenths[j] >= tenths[i]);
+      not_falling += int(tenths[j] <= tenths[i]);
+    }
   }
-  constexpr int pairs = 45;
-  if (slope.lower && ((*slope.lower > 0 && inversions <= 8) || (*slope.upper < 0 && inversions >= pairs - 8)))
-    return true;
-  // Slow or curved growth: a stationary run puts its tenths this nearly in order once in 10,000 times.
-  return inversions <= 3;
+  if (slope.lower && ((*slope.lower > 0 && not_rising <= 8) || (*slope.upper < 0 && not_falling <= 8))) return true;
+  // Slow or curved growth: a stationary run puts its tenths this nearly in order once in 5,000 times.
+  return std::min(not_rising, not_falling) <= 3;
 }
 
 std::vector<double> BatchMeans::profile(int parts) const {

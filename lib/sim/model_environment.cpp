@@ -21,9 +21,13 @@ constexpr double rounding = 1e-12;
 
 }  // namespace
 
+Environment::Shape shape_of(const Model& model) {
+  return {model.situation_size(), model.state_size(), model.x_slots(), model.action_count()};
+}
+
 ModelEnvironment::ModelEnvironment(const Model& model, std::uint64_t seed)
     : model_(model),
-      shape_{model.situation_size(), model.state_size(), model.x_slots(), model.action_count()},
+      shape_(shape_of(model)),
       random_(seed),
       mask_(model),
       evaluator_(model),
@@ -34,8 +38,7 @@ ModelEnvironment::ModelEnvironment(const Model& model, std::uint64_t seed)
       paces_(model.situation_size(), model.action_count()) {
   slots_.resize(model.slot_count());
   evaluator_.set_action(0, slots_);
-  const std::vector<int> read = model.graph.reads(model.cost.node);
-  cost_reads_decisions_ = !read.empty() && read.back() >= model.situation_size();
+  cost_reads_decisions_ = model.cost_reads_decisions();
   for (const Variable& observation : model.observations) {
     std::ranges::transform(observation.probabilities, std::back_inserter(observation_laws_.emplace_back()),
                            &Rational::to_double);

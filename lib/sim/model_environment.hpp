@@ -70,4 +70,6 @@ class ModelEnvironment : public Environment {
   std::vector<std::pair<int, const Update*>> changed_;
 };
 
+Environment::Shape shape_of(const Model& model);
+
 }  // namespace foster

@@ -1,5 +1,6 @@
 #include "lib/traffic/junction.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include "lib/base/error.hpp"
@@ -15,10 +16,10 @@ constexpr std::uint64_t first_stream = 1000;
 }  // namespace
 
 double named_demand(std::string_view name) {
-  if (name == "light") return 1000;
-  if (name == "medium") return 1400;
-  if (name == "heavy") return 1700;
-  throw InputError("unknown demand '{}'{}", name, suggest(name, std::vector<std::string>{"light", "medium", "heavy"}));
+  constexpr std::array vehicles_per_hour{1000, 1400, 1700};
+  const auto found = std::ranges::find(demand_names, name);
+  if (found == demand_names.end()) throw InputError("unknown demand '{}'{}", name, suggest(name, demand_names));
+  return vehicles_per_hour[found - demand_names.begin()];
 }
 
 void Junction::Arrival::next() { time -= mean_gap * std::log1p(-random.uniform()); }

@@ -74,4 +74,6 @@ class Junction final : public Environment {
   std::array<std::uint8_t, Roads::phases> allowed_{1, 1, 1, 1};
 };
 
+inline const std::vector<std::string> demand_names{"light", "medium", "heavy"};
+
 }  // namespace foster

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "lib/base/point_numbers.hpp"
 #include "lib/model/action_mask.hpp"
-#include "lib/model/point_numbers.hpp"
 #include "lib/policy/policy.hpp"
 #include "python/binding/arrays.hpp"
 

@@ -1,9 +1,9 @@
 // foster._core: the commands, and the few objects that Python holds between them.
 #include "lib/base/files.hpp"
 #include "lib/base/signals.hpp"
+#include "lib/learned/file.hpp"
 #include "lib/model/fault.hpp"
 #include "lib/model/load.hpp"
-#include "lib/policy/file.hpp"
 #include "python/binding/callback_policy.hpp"
 #include "python/binding/environments.hpp"
 #include "verify/commands/commands.hpp"

@@ -2,6 +2,7 @@
 
 import json
 import os
+import pathlib
 import warnings
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
@@ -65,7 +66,7 @@ def _run(
         policy = "from Python"
     words = {
         "--" + name.replace("_", "-"): texts
-        for name, value in {**options, "policy": policy}.items()
+        for name, value in {"policy": policy, **options}.items()
         if value is not None and (texts := _words(name, value))
     }
     line, text, notes, arrays, found = _core.run(
@@ -181,18 +182,23 @@ def verify(
     claims: Sequence[str] = (),
     settings: Mapping[str, Any] | None = None,
     full: bool = False,
+    merge: bool = False,
     **options: Any,
 ) -> Report:
     """Judges claims on a model or a study, by default the quick one, and writes the report in `out`.
 
     `settings` go to the claims, as in `{"steps": 1e6}`.
     """
+    if {"set", "claim"} & options.keys():
+        raise TypeError("give parameters to foster.load, and use `claims` and `settings` for the rest")
     for_claims = ["claim." + setting for setting in assignments(settings or {})]
-    fields, text, _, _ = _run("verify", subject, {**options, "claim": claims, "set": for_claims, "full": full or None})
+    options |= {"claim": claims, "set": for_claims, "full": full or None, "merge": merge or None}
+    fields, text, _, _ = _run("verify", subject, options)
     findings = [Finding(c["id"], c["model"], c["verdict"], c["summary"]) for c in fields.get("claims", [])]
     return Report(fields, text, findings)
 
 
 def export(model: Model | Path, format: str, **options: Any) -> str:
     """The text of the finite or truncated model as `drn`, `prism` or `mtx`. `box` fixes the truncation."""
-    return _run("export", as_model(model), {**options, "format": format}).text
+    text = _run("export", as_model(model), {**options, "format": format}).text
+    return pathlib.Path(options["out"], f"model.{format}").read_text("utf-8") if options.get("out") else text

@@ -165,3 +165,14 @@ def test_the_tutorial(tmp_path):
     script, shown = re.search(r"```python\n(.*?)```\s+```text\n(.*?)```", page, re.S).groups()
     printed = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True, check=True, text=True)
     assert printed.stdout == shown
+
+
+def test_a_keyword_that_does_not_apply_is_refused():
+    with pytest.raises(ValueError, match="--policy"):
+        foster.solve("two-queue", policy="maxweight")
+    with pytest.raises(TypeError, match="load"):
+        foster.verify("two-queue", set=["link=[1,1]"])
+
+
+def test_export_gives_the_text_that_it_saves(tmp_path):
+    assert foster.export("mm1", "mtx", box=5, out=tmp_path) == foster.export("mm1", "mtx", box=5)

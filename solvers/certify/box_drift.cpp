@@ -9,7 +9,6 @@
 #include "lib/model/evaluate.hpp"
 #include "lib/model/fault.hpp"
 #include "lib/model/load.hpp"
-#include "solvers/exact/reach.hpp"
 #include "solvers/exact/walls.hpp"
 
 namespace foster {
@@ -17,28 +16,6 @@ namespace {
 
 constexpr double box_states = 100'000;
 constexpr double most_states = 4e6;
-
-Int norm(const std::vector<int>& x_slots, const Point& state) {
-  return std::accumulate(x_slots.begin(), x_slots.end(), Int(0),
-                         [&](Int sum, int i) { return sum + std::abs(state[i]); });
-}
-
-/// The states that a policy reaches from the start, or all of them if any inner policy may act.
-std::vector<bool> reached(const Stencil& stencil, const Control& control) {
-  std::vector<bool> seen(stencil.size(), !control.is_fixed());
-  if (!control.is_fixed()) return seen;
-  const Chain chain = stencil.chain(control.fixed);
-  seen[stencil.start()] = true;
-  for (std::vector<StateIndex> open{stencil.start()}; !open.empty();) {
-    const StateIndex state = open.back();
-    open.pop_back();
-    chain.for_each_jump(state, [&](StateIndex to, double) {
-      if (!seen[to]) open.push_back(to);
-      seen[to] = true;
-    });
-  }
-  return seen;
-}
 
 /// The drift of V under every row, with no jump clipped.
 RowTable true_drifts(const Stencil& stencil, const Graph& graph, const Expression& lyapunov) {
@@ -122,7 +99,7 @@ DriftProfile drift_profile(const Model& model, const Problem& problem, const Dri
   DriftProfile profile;
   for (;; box = grown_box(model, box, all_walls(model), 0)) {
     budget.progress(fmt::format("checking the drift on the box {}", describe_box(model, box)));
-    stencil.emplace(patterns, std::make_shared<const StateSpace>(reachable_states(patterns, box)));
+    stencil.emplace(patterns, box);
     profile.whole = stencil->is_whole();
     Box past = box;
     profile.past_landmarks = profile.whole || !grow_past(model, landmark_box(*stencil, problem), past);
@@ -132,7 +109,9 @@ DriftProfile drift_profile(const Model& model, const Problem& problem, const Dri
   }
 
   const Control control = problem.control(*stencil);
-  const std::vector<bool> counts = reached(*stencil, control);
+  // If any inner policy may act, every state counts.
+  const std::vector<bool> counts = control.is_fixed() ? reached_from(stencil->chain(control.fixed), stencil->start())
+                                                      : std::vector(stencil->size(), true);
   RowTable drifts = true_drifts(*stencil, extended.graph, lyapunov);
   for (double& drift : drifts) drift = -drift;
   const RowTable weights = greedy_weights(*stencil, control, drifts);
@@ -143,7 +122,7 @@ DriftProfile drift_profile(const Model& model, const Problem& problem, const Dri
     if (box[i].min > model.state[i].range.min && !profile.whole) complete = std::min(complete, -box[i].min);
   }
   stencil->for_each_state([&](const Run& run, StateIndex k, const Point& state) {
-    const Int n = norm(x_slots, state);
+    const auto n = Int(norm_at(x_slots, state));
     if (!counts[run.first + k] || n > complete) return;
     double drift = 0;
     for (int row = 0; row < int(run.pattern->rows.size()); ++row)
@@ -180,7 +159,11 @@ DriftResult estimate_drift(const Model& model, const Problem& problem, const Dri
   }
   double constant = -infinity;
   for (std::size_t n = 0; n < size; ++n) constant = std::max(constant, profile.worst[n] + epsilon * double(n));
-  return {DriftResult::Status::estimated, epsilon, constant, {}, fmt::format("checked out to |x|_1 = {}", size - 1)};
+  return {DriftResult::Status::estimated,
+          epsilon,
+          constant,
+          {},
+          fmt::format("checked out to |x|_1 = {}, and not beyond", size - 1)};
 }
 
 }  // namespace foster

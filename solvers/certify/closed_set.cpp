@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "solvers/certify/prover.hpp"
+#include "solvers/exact/box.hpp"
 #include "solvers/exact/reach.hpp"
-#include "solvers/exact/walls.hpp"
 
 namespace foster {
 namespace {
@@ -13,6 +13,12 @@ constexpr std::size_t most_pieces = 3000;
 constexpr std::size_t most_added_cuts = 8;
 
 }  // namespace
+
+int ClosedSet::lyapunov_degree() const {
+  constexpr int most = Monomial::max_degree - 3;
+  require(cost_degree <= most, fmt::format("the cost is not a polynomial of degree {} or less", most));
+  return std::max(2, cost_degree + 1);
+}
 
 Grid make_grid(const Model& model, int depth) {
   Grid grid;
@@ -40,7 +46,9 @@ void PieceGraph::follow(Mixer& mixer, Probe& probe, std::set<Grid::Piece>& reach
   for (const Mixture& mixture : mixer.mixtures(probe, conduct_)) {
     for (const auto& [move, weight] : mixture.parts) {
       const Formula cost = probe.simplified(move->cost);
-      if (!mixer.model().is_finite()) seen_.cost_degree = std::max(seen_.cost_degree, polynomial_of(cost).degree());
+      if (!mixer.model().is_finite())
+        seen_.cost_degree =
+            std::max(seen_.cost_degree, cost.is_polynomial() ? cost.polynomial().degree() : Monomial::max_degree);
       if (!grid_.has_cuts() && &mixer == &mixer_) continue;
       for (const Move::Transition& transition : move->transitions) {
         reached.insert(grid_.piece_of(probe, transition.jump));

@@ -14,10 +14,13 @@ Grid make_grid(const Model& model, int depth);
 /// A closed set of states, and what its moves are like.
 struct ClosedSet {
   Domain domain;
-  int cost_degree = 0;
-  Rational jump = 1;  // bounds a step's changes, over 1 + its draws, if anything does
+  int cost_degree = 0;  // the greatest possible if it is no polynomial
+  Rational jump = 1;    // bounds a step's changes, over 1 + its draws, if anything does
   bool has_rounded_draws = false;
   bool needs_tails = false;  // whether only the far tail of a draw leads to some piece
+
+  /// Of a function whose drift pays for the cost. Throws Rejected if that is too high.
+  int lyapunov_degree() const;
 };
 
 /// Finds closed sets on the graph of a grid's pieces, where one piece leads to another if any of its cells can jump

@@ -1,7 +1,10 @@
 #include "solvers/certify/drift.hpp"
 
+#include <fmt/format.h>
+
 #include <array>
 
+#include "lib/base/format.hpp"
 #include "lib/check/argument.hpp"
 #include "solvers/certify/box_drift.hpp"
 #include "solvers/certify/proved_drift.hpp"
@@ -11,7 +14,7 @@ namespace {
 
 /// The greatest drift that the question's conduct allows at a state.
 double drift_at(Question& question, const Expression& lyapunov, const Point& state) {
-  const Domain everything{{std::vector<std::vector<Int>>(state.size())}, {{0, 0}}};
+  const Domain everything = Domain::everything(question.model);
   Lattice lattice(question.mixer, everything, {});
   const Condition condition = drift_condition(question.model, everything, lyapunov, question.conduct);
   Probe probe(Region(question.model), AtPoint{state});
@@ -50,6 +53,26 @@ DriftResult certified_drift(const Model& model, const Problem& problem, const Dr
 std::string_view to_string(DriftResult::Status status) {
   constexpr std::array names{"inconclusive", "estimated", "certified", "refuted"};
   return names[std::size_t(status)];
+}
+
+std::string DriftResult::Witness::describe(const Model& model) const {
+  return fmt::format("from {}, each step of [{}] changes the drift by {:+.4g}", model.describe(origin),
+                     fmt::join(direction, ", "), slope);
+}
+
+bool has_constants(const DriftResult& drift) {
+  using enum DriftResult::Status;
+  return (drift.status == certified || drift.status == estimated) && drift.epsilon > 0.0;
+}
+
+std::string drift_bound_text(double epsilon, double constant) {
+  return fmt::format("-{} |x|_1 {}", format_down(epsilon),
+                     constant < 0 ? "- " + format_down(-constant) : "+ " + format_up(constant));
+}
+
+std::string drift_text(const DriftResult& drift) {
+  if (!has_constants(drift)) return "none found";
+  return fmt::format("{} ({})", drift_bound_text(*drift.epsilon, *drift.constant), to_string(drift.status));
 }
 
 DriftResult check_drift(const Model& model, const Problem& problem, const DriftOptions& options, const Budget& budget) {

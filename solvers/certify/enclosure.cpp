@@ -10,7 +10,7 @@
 #include "lib/policy/rule.hpp"
 #include "lib/policy/unknown.hpp"
 #include "solvers/certify/finite_bounds.hpp"
-#include "solvers/exact/growth.hpp"
+#include "solvers/exact/tables.hpp"
 
 namespace foster {
 namespace {
@@ -30,14 +30,9 @@ class OpenBox {
  public:
   OpenBox(const Model& model, const Domain& domain, const Truncation& lower)
       : model_(model), domain_(domain), stencil_(lower.stencil), exits_(stencil_.open_walls()), flux_(exits_.size()) {
-    for (const Run& run : stencil_.runs()) {
-      for (StateIndex k = 0; run.clipped && k < run.length; ++k) {
-        stencil_.for_each_jump(run, k, lower.solution.weights, [&](int jump, double rate) {
-          const Link link = stencil_.links(run)[jump];
-          if (link.stride == Link::exit) flux_[link.first + k] += lower.law[run.first + k] * rate;
-        });
-      }
-    }
+    stencil_.for_each_exit(lower.solution.weights, [&](StateIndex state, StateIndex exit, double rate) {
+      flux_[exit] += lower.law[state] * rate;
+    });
   }
 
   Stencil& stencil() { return stencil_; }
@@ -133,6 +128,23 @@ void add_policy(const Question& question, const Stencil& stencil, const FiniteSo
   result.policy = thresholded(result.policy, question.problem.threshold);
 }
 
+/// For each of all_walls(), whether an alternative lies on it and on no other.
+std::vector<bool> walls_of(const Truncation& truncation, const std::vector<Alternative>& alternatives) {
+  const Model& model = truncation.stencil.model();
+  const Box& box = truncation.space().box();
+  std::vector<bool> result(2 * box.size());
+  for (const Alternative& alternative : alternatives) {
+    const Point state = truncation.space().point(alternative.state);
+    std::vector<std::size_t> touched;
+    for (std::size_t i = 0; i < box.size(); ++i) {
+      if (state[i] == box[i].min && state[i] > model.state[i].range.min) touched.push_back(2 * i);
+      if (state[i] == box[i].max && state[i] < model.state[i].range.max) touched.push_back(2 * i + 1);
+    }
+    if (touched.size() == 1) result[touched[0]] = true;
+  }
+  return result;
+}
+
 /// What the checker will make of the tables, near enough.
 void add_values(const SolveOptions& options, const StateSpace& space, Enclosure& result) {
   const auto& tables = result.certificate.tables;
@@ -147,8 +159,19 @@ void add_values(const SolveOptions& options, const StateSpace& space, Enclosure&
 
 }  // namespace
 
-void cover_far_states(Question& question, Truncation& truncation, double tolerance) {
+void FarCover::blame(std::vector<Wall>& walls) const {
+  for (std::size_t w = 0; w < is_guilty.size(); ++w) {
+    if (is_guilty[w]) walls[w].error += loss;
+  }
+}
+
+FarCover cover_far_states(Question& question, Truncation& truncation, double tolerance, double most_loss) {
   FiniteSolution& solution = truncation.solution;
+  const double gain = solution.gain;
+  // What these stiffer chains teach would only slow the others. Where the levels stall on one, giving up is cheaper
+  // than eliminating.
+  SolverPlan plan = truncation.plan;
+  plan.can_eliminate &= plan.direct || most_loss == infinity;
   std::vector<Alternative> alternatives;
   for (int round = 0; round < most_far_rounds; ++round) {
     const std::size_t known = alternatives.size();
@@ -161,10 +184,14 @@ void cover_far_states(Question& question, Truncation& truncation, double toleran
                             Alternative& added = alternatives.emplace_back(Alternative{state, 0, far.jumps});
                             added.cost = far.bound - added.drift(solution.h);
                           });
-    if (alternatives.size() == known) return;
-    solution = solve_finite(truncation.stencil, truncation.control, truncation.plan, std::move(solution.h), {},
-                            {tolerance, alternatives}, question.budget());
+    if (alternatives.size() == known) break;
+    FiniteSolution lowered = solve_finite(
+        truncation.stencil, truncation.control, plan, solution.h, {},
+        {.tolerance = tolerance, .alternatives = alternatives, .least_gain = gain - most_loss}, question.budget());
+    if (lowered.is_given_up) return {infinity, walls_of(truncation, alternatives)};
+    solution = std::move(lowered);
   }
+  return {std::max(0.0, gain - solution.gain), walls_of(truncation, alternatives)};
 }
 
 std::optional<Enclosure> enclose(Question& question, LyapunovFamily* family, const ClosedSet& closed, Truncation& lower,

@@ -1,14 +1,23 @@
 #pragma once
 
 #include "solvers/certify/lyapunov.hpp"
+#include "solvers/exact/box.hpp"
 #include "solvers/exact/solution.hpp"
-#include "solvers/exact/walls.hpp"
 
 namespace foster {
 
+/// What covering the far states took off the lower bound, and the walls beyond which it did.
+struct FarCover {
+  double loss = 0;              // infinite if it was given up
+  std::vector<bool> is_guilty;  // for each of all_walls()
+
+  void blame(std::vector<Wall>& walls) const;
+};
+
 /// Lets each rim state of a solved truncation act as any of the states beyond the box that it stands for, and solves
 /// again, until no residual out there is lower than those inside. The gain is then a lower bound for the whole model.
-void cover_far_states(Question& question, Truncation& truncation, double tolerance);
+/// It may give up once the gain is seen to fall by more than `most_loss`, since a wall must then move.
+FarCover cover_far_states(Question& question, Truncation& truncation, double tolerance, double most_loss);
 
 /// A proposal for both bounds, from one box. The checker has not seen it yet.
 struct Enclosure {

@@ -14,8 +14,7 @@ constexpr int most_passes = 10'000;
 /// all of its successors, so within a closed class the gain stays exactly constant.
 Vector made_monotone(const Stencil& stencil, const RowTable* used, Vector gains, int side) {
   for (double& gain : gains) gain *= side;
-  const double step =
-      1e-11 * std::max(1.0, std::abs(std::ranges::max(gains, {}, [](double g) { return std::abs(g); })));
+  const double step = 1e-11 * std::max(1.0, largest_size(gains));
   bool changed = true;
   for (int pass = 0; changed; ++pass) {
     require(pass < most_passes, "the gains of the closed classes could not be told apart");
@@ -85,38 +84,21 @@ void add_gain_tables(const Truncation& whole, Certificate& certificate) {
 Vector hitting_times(const Stencil& stencil, const RowTable& weights, SolverPlan& plan, const Vector& exit_values,
                      const Budget& budget) {
   ChainSolver solver(stencil.rows(weights), plan, budget);
-  const Chain& chain = solver.chain();
+
   const Classes& classes = solver.classes();
   require(classes.count() == 1 && classes.of[stencil.start()] == 0, "the start is not hit again from every state");
   Vector exit_rate(stencil.size());
-  for (const Run& run : stencil.runs()) {
-    for (StateIndex k = 0; run.clipped && k < run.length; ++k) {
-      stencil.for_each_jump(run, k, weights, [&](int jump, double rate) {
-        const Link link = stencil.links(run)[jump];
-        if (link.stride == Link::exit) exit_rate[run.first + k] += rate * exit_values[link.first + k];
-      });
-    }
-  }
+  stencil.for_each_exit(
+      weights, [&](StateIndex state, StateIndex exit, double rate) { exit_rate[state] += rate * exit_values[exit]; });
   // Poisson's equation for a cost gives a function with drift  gain - cost.  A cost of -1 at the start alone has the
   // gain -law(start), so the right multiple of its function, added to that for the exits, has drift -1 elsewhere.
 
-  const auto solve = [&](const Vector& cost, Vector& h) {
-    h.assign(cost.size(), 0);
-    double gain = 0;
-    for (int pass = 0; pass < 2; ++pass) {
-      Vector residual = cost;
-      for (StateIndex state = 0; state < chain.size(); ++state) residual[state] += chain.drift(h, state) - gain;
-      gain += solver.poisson(residual, 1e-7).value();
-      add_multiple(h, 1, residual);
-    }
-    return gain;
-  };
   Vector spike(stencil.size());
   spike[stencil.start()] = -1;
   Vector times;
   Vector toward_start;
-  const double exit_gain = solve(exit_rate, times);
-  const double start_gain = solve(spike, toward_start);
+  const double exit_gain = solver.refined_poisson(exit_rate, times);
+  const double start_gain = solver.refined_poisson(spike, toward_start);
   require(start_gain < 0, "the start is hit too rarely");
   add_multiple(times, (1 + exit_gain) / -start_gain, toward_start);
   const double origin = times[stencil.start()];

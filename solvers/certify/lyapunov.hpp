@@ -29,7 +29,7 @@ class LyapunovFamily {
   LyapunovFamily(Question& question, ClosedSet closed)
       : closed_(std::move(closed)), lattice_(question.lattice(closed_)) {}
   bool works(const Box& landmarks);
-  int degree() const { return std::max(2, closed_.cost_degree + 1); }
+  int degree() const { return closed_.lyapunov_degree(); }
 
   ClosedSet closed_;
   Lattice lattice_;

@@ -30,7 +30,7 @@ std::optional<Rational> floor_of(const Model& model, const Domain& domain, const
 /// through rounding.
 std::optional<Bound> best_bound(Lattice& lattice, const ClosedSet& closed, const Conduct& conduct, int side,
                                 const Rational& margin, bool free_below_top = true) {
-  const int degree = std::max(2, closed.cost_degree + 1);
+  const int degree = closed.lyapunov_degree();
   Program program(lattice);
   const Program::Function h =
       program.function({degree, side > 0, side > 0 && !closed.has_rounded_draws, free_below_top});
@@ -74,7 +74,7 @@ Certificate polynomial_bounds(Question& question) {
       certificate.constants[name] = bound.level;
     };
     std::optional<Bound> lower;
-    if (add_cost_growth(question, lattice, std::max(1, closed.cost_degree), certificate))
+    if (add_cost_growth(question, lattice, closed.lyapunov_degree() - 1, certificate))
       lower = best_bound(lattice, closed, question.conduct, -1, margin);
     if (lower) keep("lower", *lower);
 

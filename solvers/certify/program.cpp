@@ -7,12 +7,12 @@
 #include <mutex>
 
 #include "solvers/certify/prover.hpp"
-#include "solvers/exact/walls.hpp"
+#include "solvers/exact/box.hpp"
 
 namespace foster {
 namespace {
 
-constexpr std::size_t most_rows = 300'000;
+constexpr std::size_t most_rows = 100'000;
 
 /// The first convergent of the continued fraction that is within 1e-11 of x, relatively.
 Rational simple_fraction(double x) {

@@ -136,7 +136,7 @@ class DriftSearch {
       const auto ray = maximise_exactly(rows, bounds, linear_part(aim < 0 ? at.fall : -Polynomial::variable(aim)));
       if (!ray) break;
       Rational scale = 1;
-      for (const Rational& step : *ray) scale *= (step * scale).denominator();
+      for (const Rational& step : *ray) scale = clearing(scale, step);
       if (scale > 10'000) continue;
       Point direction(size);
       for (int i = 0; i < size; ++i) direction[i] = *((*ray)[i] * scale).to_int() * (cell.box()[i].has_min() ? 1 : -1);

@@ -10,7 +10,7 @@ namespace foster {
 Question::Question(const Model& asked_model, const Problem& asked_problem, const Budget& budget)
     : model(asked_model), problem(asked_problem), mixer(model, budget) {
   require(model.graph.is_exact(), "roots, exponentials and logarithms are known only to rounding");
-  conduct = problem.policy ? problem.policy->conduct() : problem.threshold ? problem.threshold->conduct({}) : Conduct();
+  conduct = problem.conduct();
 }
 
 Certificate Question::draft(Certificate::Theorem theorem, const ClosedSet& closed) const {
@@ -29,7 +29,7 @@ Certificate Question::draft(Certificate::Theorem theorem, const ClosedSet& close
 std::vector<Question::Candidate> Question::candidates() const {
   if (problem.policy) return {{conduct}};
   std::vector<Candidate> result;
-  for (const std::string& name : model.action_count() == 1 ? std::vector<std::string>{"uniform"} : Rule::names(model)) {
+  for (const std::string& name : Rule::distinct_names(model)) {
     const auto rule = std::make_shared<Rule>(model, name);
     result.push_back({problem.threshold ? problem.threshold->conduct(rule->conduct()) : rule->conduct(), rule});
   }
@@ -44,7 +44,8 @@ std::optional<std::string> try_to_prove(const std::function<void()>& search) try
 } catch (const OutOfBudget& error) {
   return error.what();
 } catch (const Fault& fault) {
-  return fmt::format("the model is not shown to be free of faults ({})", fault.what());
+  return fmt::format("the model has a fault in a state that may be unreachable, which a guard would rule out ({})",
+                     fault.what());
 } catch (const ArithmeticError&) {
   return "the lattice does not part into finitely many cells with polynomial moves";
 }

@@ -15,6 +15,10 @@ namespace {
 constexpr double upper_lag = 30;
 /// Boxes in a row, past the landmarks and with the truncated cost settled, that may fail to narrow the bounds.
 constexpr int patience = 4;
+/// Moving a wall may never stop it from paying to stay beyond, so after this many tries wide bounds will do.
+constexpr int most_given_up = 3;
+/// A box is solved in about a second for each this many jumps of its states.
+constexpr double jumps_per_second = 2.5e6;
 
 class Search {
  public:
@@ -57,30 +61,11 @@ class Search {
 
     double target = 0.3 * ladder_.aim() * scale / upper_lag;
     const bool covers_policy = hull(box, question_.conduct.exempt) == box;
-    // Once boxes take a real share of the time, wide bounds in hand are worth having.
-    const bool is_late =
-        !ladder_.short_of_landmarks && budget_.seconds() > 0.03 * budget_.max_seconds && wall_error < 0.1 * scale;
+    const bool is_late = !ladder_.short_of_landmarks && wall_error < 0.1 * scale && is_costly(now->stencil);
     const bool promising =
         family_ != nullptr && covers_policy && (is_late || wall_error <= std::max(ladder_.aim(), 1e-3) * scale);
     bool narrowed = false;
-    if (last || promising) {
-      const double tolerance = ladder_.aim() / (options_.at.empty() ? 30 : 1000);
-      if (!whole) cover_far_states(question_, *now, tolerance);
-      if (whole && family_ == nullptr && !ladder_.patterns().rounded_laws().empty()) cover_tails();
-      std::optional<Enclosure> enclosure =
-          enclose(question_, family_, closed_, *now, ladder_.walls, options_, tolerance);
-      if (enclosure) {
-        narrowed = !best_ || enclosure->cost.error < 0.7 * best_->cost.error ||
-                   enclosure->cost.relative_error() <= options_.tolerance;
-        ladder_.walls = enclosure->walls;
-        target = 0.5 * std::min(options_.tolerance, upper_lag * ladder_.aim()) * scale *
-                 std::min(1.0, options_.tolerance / worst_value(*enclosure));
-        if (!best_ || narrowed || enclosure->cost.error < best_->cost.error) best_ = std::move(enclosure);
-      } else {
-        ladder_.result.note = "no function is found that bounds the cost beyond the box";
-        if (!ladder_.short_of_landmarks) ladder_.walls = all_walls(model_);
-      }
-    }
+    if (last || promising) narrowed = bound(*now, !last && !is_late, target);
     if (last || is_done()) return false;
     const bool settled =
         !ladder_.short_of_landmarks &&
@@ -90,6 +75,47 @@ class Search {
     box = ladder_.next_box(target, family_ == nullptr || !covers_policy || (promising && !narrowed));
     if (box == now->space().box()) box = grown_box(model_, box, all_walls(model_), 0);
     return true;
+  }
+
+  /// Encloses the cost on a box, and blames its walls for the width. Says whether the bounds narrowed.
+  bool bound(Truncation& now, bool may_give_up, double& target) {
+    const bool whole = now.stencil.is_whole();
+    const double tolerance = ladder_.aim() / (options_.at.empty() ? 30 : 1000);
+    const double scale = std::max(1.0, std::abs(now.solution.gain));
+    const double most_loss = may_give_up && given_up_ < most_given_up ? options_.tolerance * scale : infinity;
+    const FarCover cover = whole ? FarCover() : cover_far_states(question_, now, tolerance, most_loss);
+    if (cover.loss == infinity) {
+      ++given_up_;
+      cover.blame(ladder_.walls);
+      return false;
+    }
+    if (whole && family_ == nullptr && !ladder_.patterns().rounded_laws().empty()) cover_tails();
+    std::optional<Enclosure> enclosure = enclose(question_, family_, closed_, now, ladder_.walls, options_, tolerance);
+    if (!enclosure) {
+      ladder_.result.note = "no function is found that bounds the cost beyond the box";
+      if (!ladder_.short_of_landmarks) ladder_.walls = all_walls(model_);
+      return false;
+    }
+    const bool narrowed = !best_ || enclosure->cost.error < 0.7 * best_->cost.error ||
+                          enclosure->cost.relative_error() <= options_.tolerance;
+    ladder_.walls = enclosure->walls;
+    if (cover.loss > enclosure->cost.error / 2) {
+      for (Wall& wall : ladder_.walls) wall.error *= std::max(0.0, 1 - cover.loss / enclosure->cost.error);
+      cover.blame(ladder_.walls);
+    }
+    target = 0.5 * std::min(options_.tolerance, upper_lag * ladder_.aim()) * scale *
+             std::min(1.0, options_.tolerance / worst_value(*enclosure));
+    if (narrowed || enclosure->cost.error < best_->cost.error) best_ = std::move(enclosure);
+    return narrowed;
+  }
+
+  /// Once boxes take a real share of the time, wide bounds in hand are worth having. This goes by their size, so that a
+  /// run repeats exactly unless it comes near its limit.
+  bool is_costly(const Stencil& stencil) const {
+    double jumps = 0;
+    for (const Run& run : stencil.runs()) jumps += double(run.length) * double(run.pattern->jumps.size());
+    const double allowed = budget_.max_seconds - started_;
+    return jumps > 0.03 * allowed * jumps_per_second || budget_.seconds() - started_ > 0.3 * allowed;
   }
 
   /// The tails of a finite model's draws need a closed set that holds exactly its reachable states.
@@ -154,6 +180,8 @@ class Search {
   ClosedSet closed_;
   std::optional<Enclosure> best_;
   int idle_ = 0;
+  int given_up_ = 0;
+  double started_ = budget_.seconds();
 };
 
 }  // namespace

@@ -217,7 +217,7 @@ void widen(Bracket& bracket, const double* first, const double* end) {
     zero_if_finite = hn::Or(zero_if_finite, values * hn::Zero(tag));
   }
   bracket = {hn::GetLane(hn::MinOfLanes(tag, lower)), hn::GetLane(hn::MaxOfLanes(tag, upper))};
-  if (!hn::AllTrue(tag, zero_if_finite == hn::Zero(tag))) bracket = {Bracket().upper, Bracket().lower};
+  if (!hn::AllTrue(tag, zero_if_finite == hn::Zero(tag))) bracket = {-infinity, infinity};
 }
 
 }  // namespace

@@ -83,8 +83,7 @@ RowTable greedy_weights(const Stencil& stencil, const Control& control, const Ro
     for (const Run& run : stencil.runs().subspan(first, end - first)) {
       for (const Pattern::Group& group : run.pattern->groups) {
         for (StateIndex k = 0; k < run.length; ++k) {
-          const int best = std::ranges::min(group.rows, {}, [&](int row) { return values[run.entry(row, k)]; });
-          weights[run.entry(best, k)] += control.share_at(run.first + k) * group.probability;
+          weights[run.entry(run.least_row(group, k, values), k)] += control.share_at(run.first + k) * group.probability;
         }
       }
     }

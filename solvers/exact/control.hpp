@@ -32,4 +32,16 @@ void greedy_probabilities(const Run& run, StateIndex k, const RowTable& values, 
 void add_row_weights(const Stencil& stencil, const Run& run, StateIndex k, const Vector& probabilities, double share,
                      RowTable& weights);
 
+/// The widest gap between the values of rows that one observation leaves to choose from, at the k-th state of a run.
+inline double range_of_choices(const Run& run, StateIndex k, const RowTable& values) {
+  const auto value = [&](int row) { return values[run.entry(row, k)]; };
+  double range = 0;
+  for (const Pattern::Group& group : run.pattern->groups) {
+    if (group.rows.size() < 2) continue;
+    const auto [least, most] = std::ranges::minmax(group.rows, {}, value);
+    range = std::max(range, value(most) - value(least));
+  }
+  return range;
+}
+
 }  // namespace foster

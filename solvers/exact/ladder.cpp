@@ -26,15 +26,11 @@ Ladder::Ladder(const Model& model, const Problem& problem, const SolveOptions& o
       problem_(problem),
       options_(options),
       budget_(budget),
-      aim_(std::min(options.tolerance, unsettled)),
+      aim_(std::min(options.tolerance, loosest_tolerance)),
       patterns_(std::make_shared<Patterns>(model, budget)) {
   if (options.tables) aim_ = std::max(aim_ / 100, std::min(aim_, 1e-7));
   result.at.resize(options.at.size());
-  for (const Point& state : options.at) {
-    Box point;
-    for (const Int value : state) point.push_back({value, value});
-    asked_ = hull(asked_, point);
-  }
+  for (const Point& state : options.at) asked_ = hull_with(asked_, state);
 }
 
 std::shared_ptr<Truncation> Ladder::solve(StateSpace states) {
@@ -64,7 +60,7 @@ Box Ladder::warm_up() {
 void Ladder::add(const std::shared_ptr<Truncation>& now) {
   const bool whole = now->stencil.is_whole();
   if (!whole) now->find_law(rough_law);
-  walls = whole ? std::vector<Wall>() : measure_walls(*now, problem_.policy.get());
+  walls = whole ? std::vector<Wall>() : measure_walls(*now);
   const std::shared_ptr<Truncation> previous = std::exchange(result.truncation, now);
   result.attempts.push_back({now->space().box(), now->stencil.size(), now->solution.gain});
   if (options_.relaxation && (small_.empty() || now->stencil.size() < relaxation_states)) small_.push_back(now);
@@ -107,7 +103,7 @@ void Ladder::compare(const Truncation& now, const Truncation* before) {
     const StateIndex state = now.space().find(options_.at[k]);
     if (state != no_state) result.at[k] = figure(state);
     const bool well_inside = before != nullptr && before->space().lines().contains(options_.at[k]);
-    if (state == no_state && (before == &now || (well_inside && result.cost.relative_error() <= unsettled))) {
+    if (state == no_state && (before == &now || (well_inside && result.cost.relative_error() <= loosest_tolerance))) {
       throw InputError("the start does not reach the state {}", model_.describe(options_.at[k]));
     }
     // On one box nothing shows how the walls distort a value.
@@ -116,8 +112,9 @@ void Ladder::compare(const Truncation& now, const Truncation* before) {
 }
 
 bool Ladder::values_settled() const {
-  return std::ranges::all_of(
-      result.at, [this](const auto& at) { return at.relative_error() <= std::min(options_.tolerance, unsettled); });
+  return std::ranges::all_of(result.at, [this](const auto& at) {
+    return at.relative_error() <= std::min(options_.tolerance, loosest_tolerance);
+  });
 }
 
 bool Ladder::keeps_rising() const {
@@ -126,7 +123,8 @@ bool Ladder::keeps_rising() const {
   const auto rise = [&](std::ptrdiff_t back) {
     return (attempts.end() - back)->cost - (attempts.end() - back - 1)->cost;
   };
-  return rise(3) > 0 && rise(2) > 0.5 * rise(3) && rise(1) > 0.5 * rise(2) && result.cost.relative_error() > unsettled;
+  return rise(3) > 0 && rise(2) > 0.5 * rise(3) && rise(1) > 0.5 * rise(2) &&
+         result.cost.relative_error() > loosest_tolerance;
 }
 
 Box Ladder::next_box(double target, bool past_landmarks) const {

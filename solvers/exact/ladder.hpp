@@ -53,6 +53,6 @@ class Ladder {
 };
 
 /// A value whose relative error is above this has not settled, whatever the tolerance.
-inline constexpr double unsettled = 1e-2;
+inline constexpr double loosest_tolerance = 1e-2;
 
 }  // namespace foster

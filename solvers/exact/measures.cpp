@@ -6,8 +6,8 @@
 
 #include "lib/model/other_costs.hpp"
 #include "lib/policy/unknown.hpp"
-#include "solvers/exact/growth.hpp"
 #include "solvers/exact/reach.hpp"
+#include "solvers/exact/tables.hpp"
 #include "solvers/exact/walls.hpp"
 
 namespace foster {

@@ -14,6 +14,7 @@ constexpr int most_sweeps = 48;
 constexpr StateIndex tiny_size = 100;
 constexpr StateIndex small_size = 10'000;
 constexpr int sweeps_after_a_stall = 400;
+constexpr int most_iterations = 300;
 constexpr int patience = 4;  // steps under one policy that fail to shrink the error
 
 class Iteration {
@@ -42,19 +43,19 @@ class Iteration {
       sweep(fewest_sweeps);
     }
     if (control_.is_fixed() && !is_small && is_cold) sweep(fewest_sweeps);
+    const int first_stalls = plan_.stalls;
     double least_error = infinity;
     int sweeps = fewest_sweeps;
-    for (int idle = 0;; ++best_.iterations) {
+    for (int iteration = 0, idle = 0;; ++iteration) {
       budget_.check_time();
       const double last_error = best_.error;
       const bool changed = best_.gains.empty() ? improve() : improve_several_classes();
       const double enough = options.tolerance * std::max(1.0, std::abs(best_.gain));
-      best_.converged = best_.error <= enough;
       const double size = largest_size(best_.h);
       const bool moved_on = changed && best_.error > 1e-15 * size * stencil_.fastest_rate();
       idle = moved_on || best_.error < 0.7 * least_error ? 0 : idle + 1;
       least_error = moved_on ? best_.error : std::min(least_error, best_.error);
-      if (best_.converged || idle >= patience || best_.iterations >= options.max_iterations ||
+      if (best_.error <= enough || idle >= patience || iteration >= most_iterations ||
           !std::isfinite(best_.bracket.width()))
         break;
       if (best_.gains.empty() && best_.bracket.upper <= options.low_enough) break;
@@ -62,6 +63,11 @@ class Iteration {
       const bool settled = !changed || (control_.is_fixed() && alternatives_.empty());
       const bool crawls = best_.error > 0.3 * last_error;
       correct(settled ? needed : std::max(needed, crawls ? 0.1 : 0.03));
+      // Only elimination gives a policy's gain exactly.
+      best_.is_given_up =
+          options.least_gain > -infinity && !chosen_.empty() &&
+          (!best_.gains.empty() || plan_.stalls > first_stalls || (plan_.direct && best_.gain < options.least_gain));
+      if (best_.is_given_up) break;
       sweeps = std::clamp(crawls ? 2 * sweeps : sweeps / 4, fewest_sweeps, most_sweeps);
       if (!settled && needed < 1e-2) sweep(sweeps);
     }

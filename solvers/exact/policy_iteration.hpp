@@ -22,7 +22,9 @@ struct IterationOptions {
   double tolerance = 1e-9;  // on the bracket's width, over max(1, |gain|)
   std::span<const Alternative> alternatives;
   double low_enough = -infinity;  // it also stops once no residual is above this
-  int max_iterations = 300;
+  /// If finite, it gives up once the alternatives are seen to bring the gain below this, close a class of their own, or
+  /// stall the solver.
+  double least_gain = -infinity;
 };
 
 struct [[nodiscard]] FiniteSolution {
@@ -30,12 +32,12 @@ struct [[nodiscard]] FiniteSolution {
   double gain = 0;  // the average cost from the start state
   /// Bounds the gain's error, and every state's residual less its gain.
   double error = infinity;
-  bool converged = false;  // whether the tolerance was met; rounding may prevent it
-  Vector gains;            // from each state, where they may differ; otherwise empty
-  RowTable preference;     // where the gains differ: the rank of each row
-  Bracket bracket;         // of the last residual
-  RowTable weights;        // how often the policy uses each row
-  int iterations = 0;
+
+  Vector gains;              // from each state, where they may differ; otherwise empty
+  RowTable preference;       // where the gains differ: the rank of each row
+  bool is_given_up = false;  // so that the rest is of no use
+  Bracket bracket;           // of the last residual
+  RowTable weights;          // how often the policy uses each row
 
   /// The minimiser takes the row where this is least.
   RowTable preferences(const Stencil& stencil) const;

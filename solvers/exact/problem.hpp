@@ -11,6 +11,8 @@ struct Problem {
   PolicyPtr policy;
   std::optional<Threshold> threshold;  // only without a policy
 
+  /// All that the policy, or any of the class, may do.
+  Conduct conduct() const { return policy ? policy->conduct() : threshold ? threshold->conduct({}) : Conduct(); }
   Control control(const Stencil& stencil) const {
     if (policy) return Control::following(stencil, *policy);
     return threshold ? Control::under(stencil, *threshold) : Control::optimal();

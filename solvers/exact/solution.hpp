@@ -16,11 +16,12 @@ enum class Status : std::uint8_t { inconclusive, estimated, certified, unstable 
 std::string_view to_string(Status status);
 
 struct SolveOptions {
-  double tolerance = 1e-4;  // on the error of the cost and of each value in `at`, over max(1, |value|)
-  std::vector<Point> at;    // states whose relative values are wanted
-  std::vector<Int> box;     // fixes the truncation; see box_with_sides()
-  bool tables = false;      // whether to grow further, so that the values of many states settle and not just the cost
-  bool relaxation = false;  // whether to find the relaxation time
+  double tolerance = 1e-4;    // on the error of the cost and of each value in `at`, over max(1, |value|)
+  std::vector<Point> at;      // states whose relative values are wanted
+  std::vector<Int> box;       // fixes the truncation; see box_with_sides()
+  bool tables = false;        // whether to grow further, so that the values of many states settle and not just the cost
+  bool relaxation = false;    // whether to find the relaxation time
+  double ceiling = infinity;  // an estimate is given up once its cost keeps rising with the box, and is above this
 };
 
 struct [[nodiscard]] Solution {

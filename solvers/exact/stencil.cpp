@@ -42,6 +42,9 @@ Stencil::Stencil(Patterns& patterns, std::shared_ptr<const StateSpace> space)
   }
 }
 
+Stencil::Stencil(Patterns& patterns, const Box& box)
+    : Stencil(patterns, std::make_shared<const StateSpace>(reachable_states(patterns, box))) {}
+
 void Stencil::add_run(Run run, Point& state) {
   run.links = std::int64_t(links_.size());
   run.coefficients = std::int64_t(coefficients_.size());

@@ -20,6 +20,9 @@ struct Link {
   StateIndex stride = 0;
 };
 
+/// A number for each row of each state's pattern: its value, or how often a policy uses it.
+using RowTable = Vector;
+
 /// Neighbouring states that share a pattern, and whose jumps land side by side.
 struct Run {
   const Pattern* pattern = nullptr;
@@ -32,10 +35,11 @@ struct Run {
 
   /// The entry of a RowTable for a row at the k-th state.
   std::int64_t entry(int row, StateIndex k) const { return rows + std::int64_t(row) * length + k; }
+  /// The first of a group's rows whose value is least at the k-th state.
+  int least_row(const Pattern::Group& group, StateIndex k, const RowTable& values) const {
+    return std::ranges::min(group.rows, {}, [&](int row) { return values[entry(row, k)]; });
+  }
 };
-
-/// A number for each row of each state's pattern: its value, or how often a policy uses it.
-using RowTable = Vector;
 
 /// A model on finitely many states, with no matrix stored. A jump out of the box is clipped to the nearest state;
 /// if that is not in the space either, the jump does not happen.
@@ -43,6 +47,8 @@ class Stencil {
  public:
   /// `patterns` must outlive this.
   Stencil(Patterns& patterns, std::shared_ptr<const StateSpace> space);
+  /// On the states that the start reaches within a box.
+  Stencil(Patterns& patterns, const Box& box);
 
   const Model& model() const { return patterns_->model(); }
   const Patterns& patterns() const { return *patterns_; }
@@ -90,6 +96,19 @@ class Stencil {
       if (weight == 0) continue;
       for (const Pattern::Term& term : run.pattern->rows[row].terms)
         visit(term.jump, weight * value(run, term.weight, k));
+    }
+  }
+
+  /// Calls visit(state, exit, rate) for each jump through an open wall under a policy.
+  template <class Visit>
+  void for_each_exit(const RowTable& weights, Visit visit) const {
+    for (const Run& run : runs_) {
+      for (StateIndex k = 0; run.clipped && k < run.length; ++k) {
+        for_each_jump(run, k, weights, [&](int jump, double rate) {
+          const Link link = links(run)[jump];
+          if (link.stride == Link::exit) visit(run.first + k, link.first + k, rate);
+        });
+      }
     }
   }
 

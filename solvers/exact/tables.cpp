@@ -85,4 +85,33 @@ Table action_table(const Solution& solution, const Problem& problem, double tole
   return table;
 }
 
+PolicyTable minimiser_table(const Stencil& stencil, const FiniteSolution& solution,
+                            const std::function<bool(StateIndex)>& keep) {
+  PolicyTable table{stencil.shared_space(), stencil.patterns().observations()};
+
+  const RowTable preference = solution.preferences(stencil);
+  Vector choice;
+  std::vector<int> picked;  // the row of each group
+  for (const Run& run : stencil.runs()) {
+    const std::vector<Pattern::Group>& groups = run.pattern->groups;
+    picked.assign(groups.size(), -1);
+    for (StateIndex k = 0; k < run.length; ++k) {
+      bool is_same = k > 0 && table.runs.back().choice != PolicyTable::no_choice;
+      for (std::size_t g = 0; g < groups.size(); ++g) {
+        const int best = run.least_row(groups[g], k, preference);
+        is_same &= std::exchange(picked[g], best) == best;
+      }
+      if (keep && !keep(run.first + k)) {
+        table.push_back(nullptr);
+      } else if (is_same) {
+        ++table.runs.back().end;
+      } else {
+        greedy_probabilities(run, k, preference, stencil.model().action_count(), choice);
+        table.push_back(&choice);
+      }
+    }
+  }
+  return table;
+}
+
 }  // namespace foster

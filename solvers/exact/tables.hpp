@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "lib/policy/table.hpp"
 #include "solvers/exact/solution.hpp"
 
 namespace foster {
@@ -24,5 +25,9 @@ Table state_table(const Solution& solution, double tolerance);
 /// q = V(s) + c(s, a) - J + (Q_a V)(s), which averages to V(s) under the policy. In slots it is the usual
 /// c - J + E V(s'); in continuous time, q - V is the rate at which the action adds to the total cost.
 Table action_table(const Solution& solution, const Problem& problem, double tolerance);
+
+/// The minimiser's choices in a solved problem, on the states where `keep` is true.
+PolicyTable minimiser_table(const Stencil& stencil, const FiniteSolution& solution,
+                            const std::function<bool(StateIndex)>& keep = {});
 
 }  // namespace foster

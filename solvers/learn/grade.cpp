@@ -17,9 +17,13 @@ Grade grade_by_simulation(const Model& model, Policy& policy, const GradeOptions
 Grade grade_policy(const Model& model, const PolicyPtr& policy, const GradeOptions& options, const Budget& budget) {
   const Grade simulated = grade_by_simulation(model, *policy, options, budget);
   if (!simulated.cost.value || budget.expired() || has_many_dimensions(model)) return simulated;
-  const Solution solution =
-      solve(model, {policy}, {.tolerance = options.tolerance}, budget.at_most(options.solving_seconds));
-  return solution.cost.value ? Grade{solution.cost, true, solution.cost.error, simulated.growth} : simulated;
+  const double ceiling = 10 * std::max(1.0, std::abs(*simulated.cost.value));
+  const Solution solution = solve(model, {policy}, {.tolerance = options.tolerance, .ceiling = ceiling},
+                                  budget.at_most(options.solving_seconds));
+  if (solution.cost.value) return {solution.cost, true, solution.cost.error, simulated.growth};
+  const bool has_trap =
+      solution.status == Status::unstable || (!solution.attempts.empty() && solution.attempts.back().cost > ceiling);
+  return has_trap ? Grade{.growth = simulated.growth, .diverges = true} : simulated;
 }
 
 }  // namespace foster

@@ -23,11 +23,13 @@ struct [[nodiscard]] Grade {
   bool diverges = false;
 };
 
-/// It gets half a second even if the time is up.
+/// Follows the policy for `options.steps`. The grade is empty if that is cut short, but it gets half a second even if
+/// the time is up.
 Grade grade_by_simulation(const Model& model, Policy& policy, const GradeOptions& options, const Budget& budget);
 
 /// The cost of a learned policy. A short simulation looks for divergence first, since no box would ever settle then;
-/// it also stands in where no box fits, or none in time.
+/// it also stands in where no box fits, or none in time. A policy also diverges if its truncated cost does not settle
+/// and passes ten times the simulated one: it has a trap that the simulation missed.
 Grade grade_policy(const Model& model, const PolicyPtr& policy, const GradeOptions& options, const Budget& budget);
 
 }  // namespace foster

@@ -14,7 +14,8 @@ constexpr std::int64_t fewest_steps = 100;  // for each policy
 
 /// Without this, the box would grow in search of a finite cost until the memory ran out.
 void require_stable_start(const Model& model, const NpgOptions& options, const Budget& budget) {
-  if (options.initial.threshold || options.initial.name != "uniform" || !options.box.empty()) return;
+  if (options.initial.threshold || options.initial.given || options.initial.name != "uniform" || !options.box.empty())
+    return;
   if (solve(model, choose_problem(model, options.initial), {.tolerance = 0.1}, budget.at_most(1)).status ==
       Status::unstable)
     throw InputError("NPG starts from the uniform policy, whose cost here is infinite; try --threshold 0.1");
@@ -40,7 +41,7 @@ NpgResult learn_npg(const Model& model, const NpgOptions& options, const Budget&
   const Problem in_class =
       choose_problem(model, {"optimal", options.initial.threshold, options.initial.fallback}, budget);
   Task task{.model = model,
-            .first = choose_policy(model, {options.initial.name}, budget),
+            .first = choose_policy(model, {.name = options.initial.name, .given = options.initial.given}, budget),
             .threshold = in_class.threshold,
             .scale = {options.scale == StepScale::linear ? 1 : 2},
             .steps = options.critic == CriticKind::exact ? 0 : options.samples / options.iterations,

@@ -7,6 +7,7 @@
 #include "lib/base/estimate.hpp"
 #include "solvers/choice.hpp"
 #include "solvers/exact/policy_iteration.hpp"
+#include "solvers/learn/critics/critic.hpp"
 
 namespace foster {
 
@@ -19,13 +20,6 @@ enum class StepScale : std::uint8_t {
 };
 
 enum class CriticKind : std::uint8_t { exact, td, linear, neural };
-
-/// An error added to the exact critic's Q, of at most `size`, or `size` (1 + |x|_2^2) if it is weighted.
-struct PlantedError {
-  double size = 0;
-  bool weighted = false;
-  bool adversarial = false;  // always against the best policy's actions; otherwise uniform, and drawn afresh
-};
 
 struct NpgOptions {
   int iterations = 100;
@@ -59,10 +53,10 @@ struct [[nodiscard]] NpgResult {
     std::optional<double> optimum;  // of all policies, if it is known
     double regret = 0;              // the sum of the costs less best_in_class
     std::optional<double> regret_to_optimum;
-    double bound = 0;          // sqrt(T ln|A| / 2) E*[p_s M_s], which holds if range_ratio is at most 1
-    double range_ratio = 0;    // the largest range of Q(s, .) over M_s, in any state and iterate
-    double inner_share = 0;    // E*[p_s], under the best in the class
-    double second_moment = 0;  // E*[p_s (1 + |x|_2^2)]
+    double bound = 0;        // sqrt(T ln|A| / 2) E*[p_s M_s], which holds if range_ratio is at most 1
+    double range_ratio = 0;  // the largest range of Q(s, .) over M_s, in any state and iterate
+    double inner_share = 0;  // E*[p_s], under the best in the class
+
     /// For each iterate of a learned critic, its error over 1 + |x|_2^2: the largest in the box, and the mean under the
     /// best policy's law. An error common to a state's actions changes nothing, so it is half the range of Q - its
     /// estimate.
@@ -76,18 +70,6 @@ struct [[nodiscard]] NpgResult {
   double critic_seconds = 0;  // in sampling, fitting and updating, without the ground truth
   double seconds = 0;
 };
-
-/// The widest gap between the values of rows that one observation leaves to choose from, at the k-th state of a run.
-inline double range_of_choices(const Run& run, StateIndex k, const RowTable& values) {
-  const auto value = [&](int row) { return values[run.entry(row, k)]; };
-  double range = 0;
-  for (const Pattern::Group& group : run.pattern->groups) {
-    if (group.rows.size() < 2) continue;
-    const auto [least, most] = std::ranges::minmax(group.rows, {}, value);
-    range = std::max(range, value(most) - value(least));
-  }
-  return range;
-}
 
 /// Natural policy gradient:  pi(a|s) <- pi(a|s) exp(-eta_s Q(s, a)),  normalised, on the inner policy, where Q is that
 /// of the thresholded policy. Logits are kept, so no probability underflows for good.

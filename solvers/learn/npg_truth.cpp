@@ -4,9 +4,9 @@
 #include <cmath>
 #include <numeric>
 
-#include "solvers/exact/growth.hpp"
+#include "solvers/exact/box.hpp"
 #include "solvers/exact/reach.hpp"
-#include "solvers/exact/walls.hpp"
+#include "solvers/solve.hpp"
 
 namespace foster {
 namespace {
@@ -100,9 +100,9 @@ StateScale NpgTruth::scale() {
 }
 
 double NpgTruth::record(Critic& critic, const StateScale& scale) {
-  if (options_.critic != CriticKind::exact) {
+  if (auto* learned = dynamic_cast<LearnedCritic*>(&critic)) {
     series_.solve(series_.weights_of(*critic.inner()));
-    record_error(critic);
+    record_error(*learned);
   }
   if (scales_.empty()) scales_ = on_states(scale);
   result_.range_ratio = std::max(result_.range_ratio, range_ratio(series_.values, scales_));
@@ -110,7 +110,7 @@ double NpgTruth::record(Critic& critic, const StateScale& scale) {
   return series_.solution.gain;
 }
 
-void NpgTruth::record_error(Critic& critic) {
+void NpgTruth::record_error(LearnedCritic& critic) {
   const Patterns& patterns = *best_.patterns;
   Vector estimate(model_.action_count());
   Point situation;
@@ -147,7 +147,7 @@ NpgResult::Truth NpgTruth::finish(const Vector& costs) {
   for (StateIndex state = 0; state < result_.states; ++state) {
     const double weight = best_.law[state] * best_.control.share_at(state);
     result_.inner_share += weight;
-    result_.second_moment += weight * squares_[state];
+
     result_.bound += weight * scales_[state];
   }
   result_.bound *= std::sqrt(options_.iterations * std::log(model_.action_count()) / 2);

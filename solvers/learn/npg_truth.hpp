@@ -1,6 +1,7 @@
 #pragma once
 
 #include "solvers/learn/critics/exact.hpp"
+#include "solvers/learn/npg.hpp"
 
 namespace foster {
 
@@ -24,7 +25,7 @@ class NpgTruth {
   /// The largest range of a state's values over its scale.
   double range_ratio(const RowTable& values, const Vector& scales) const;
   Vector on_states(const StateScale& scale) const;
-  void record_error(Critic& critic);
+  void record_error(LearnedCritic& critic);
 
   const Model& model_;
   const NpgOptions& options_;

@@ -10,6 +10,7 @@
 
 #include "lib/base/error.hpp"
 #include "lib/base/files.hpp"
+#include "lib/base/json.hpp"
 #include "lib/nn/adam.hpp"
 #include "solvers/learn/ppo_loss.hpp"
 #include "solvers/learn/ppo_settings.hpp"
@@ -171,7 +172,7 @@ class Learner {
     replay(state.at("actions").get_binary());
     if (state.at("profile") != json(result_.cost.profile(10))) throw InputError("its actions no longer give its costs");
   } catch (const json::exception& error) {
-    throw InputError("cannot resume from {}: it is cut or damaged ({})", resumption.file.string(), error.what());
+    throw InputError("cannot resume from {}: it is cut or damaged ({})", resumption.file.string(), cause_of(error));
   } catch (const InputError& error) {
     throw InputError("cannot resume from {}: {}", resumption.file.string(), error.what());
   }

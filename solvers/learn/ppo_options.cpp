@@ -39,6 +39,7 @@ void require_decay(std::string_view field, double value) {
 void PpoOptions::validate() const {
   require(steps >= 1, "steps", steps, "at least 1");
   require_between("checkpoints", checkpoints, 0, max_checkpoints);
+  require(!hidden.empty(), "the number of hidden layers", 0, "at least 1");
   for (const int width : hidden) require_between("a width in hidden", width, 1, max_width);
 
   require_positive("shaping.power", shaping.power);

@@ -2,10 +2,10 @@
 
 #include <fmt/format.h>
 
-#include <charconv>
 #include <cmath>
 
 #include "lib/base/error.hpp"
+#include "lib/number/read.hpp"
 
 namespace foster {
 namespace {
@@ -14,14 +14,11 @@ using Names = std::vector<std::string>;
 
 template <class Number>
 Number parse_number(const std::string& name, const std::string& text) {
-  double value = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  if (error != std::errc() || end != text.data() + text.size() || !std::isfinite(value))
-    throw InputError("--{} needs a number, not '{}'", name, text);
-  const double most = std::min(0x1p53, double(std::numeric_limits<Number>::max()));
-  if (std::is_integral_v<Number> && (value != std::floor(value) || value < 0 || value > most))
-    throw InputError("--{} needs a whole number from 0 to {:.0f}, not '{}'", name, most, text);
-  return Number(value);
+  if constexpr (std::is_integral_v<Number>) {
+    return Number(read_count("--" + name, text, 0, Int(std::min(0x1p53, double(std::numeric_limits<Number>::max())))));
+  } else {
+    return Number(read_number("--" + name, text).to_double());
+  }
 }
 
 /// `field` gives a reference to the field, of options that are constant or not.

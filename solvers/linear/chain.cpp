@@ -88,4 +88,18 @@ Classes closed_classes(const Chain& chain) {
   return classes;
 }
 
+std::vector<bool> reached_from(const Chain& chain, StateIndex start) {
+  std::vector<bool> seen(chain.size());
+  seen[start] = true;
+  for (std::vector<StateIndex> open{start}; !open.empty();) {
+    const StateIndex state = open.back();
+    open.pop_back();
+    chain.for_each_jump(state, [&](StateIndex to, double) {
+      if (!seen[to]) open.push_back(to);
+      seen[to] = true;
+    });
+  }
+  return seen;
+}
+
 }  // namespace foster

@@ -74,4 +74,7 @@ struct Classes {
 };
 Classes closed_classes(const Chain& chain);
 
+/// For each state, whether `start` leads to it.
+std::vector<bool> reached_from(const Chain& chain, StateIndex start);
+
 }  // namespace foster

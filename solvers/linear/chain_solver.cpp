@@ -156,4 +156,16 @@ Vector ChainSolver::law(const Vector& guess, double precision) {
   return law;
 }
 
+double ChainSolver::refined_poisson(const Vector& cost, Vector& h) {
+  h.assign(cost.size(), 0);
+  double gain = 0;
+  for (int pass = 0; pass < 2; ++pass) {
+    Vector residual = cost;
+    for (StateIndex state = 0; state < chain().size(); ++state) residual[state] += chain().drift(h, state) - gain;
+    gain += poisson(residual, 1e-7).value();
+    add_multiple(h, 1, residual);
+  }
+  return gain;
+}
+
 }  // namespace foster

@@ -43,6 +43,8 @@ class ChainSolver {
   /// mean, and gives the gain. The caller judges the result by its own residual.
   /// If it finds several closed classes, it gives nothing and leaves b alone.
   std::optional<double> poisson(Vector& b, double reduction);
+  /// The h with  cost + Q h = gain,  to nearly full precision, for a chain with one closed class. Gives the gain.
+  double refined_poisson(const Vector& cost, Vector& h);
   /// The stationary law of a chain with one closed class, each entry to about this relative precision.
   /// `guess` may be empty.
   Vector law(const Vector& guess, double precision);

@@ -51,17 +51,14 @@ class PathSums {
         stopped_(stopped(chain, anchors_)),
         solver_(ChainRows::of(stopped_), plan, budget) {
     plan.root = anchors_[0];
-  }  /// The expected sum of `cost`, plus `last[k]` if the path ends at the k-th anchor.
+  }
+
+  /// The expected sum of `cost`, plus `last[k]` if the path ends at the k-th anchor.
   Vector operator()(Vector cost, const Vector& last = {}) {
     const double base = last.empty() ? 0 : last[0];
     for (std::size_t k = 0; k < anchors_.size(); ++k) cost[anchors_[k]] = last.empty() ? 0 : last[k] - base;
-    Vector sums(cost.size());
-    for (int pass = 0; pass < 2; ++pass) {
-      Vector residual = cost;
-      for (StateIndex state = 0; state < stopped_.size(); ++state) residual[state] += stopped_.drift(sums, state);
-      solver_.poisson(residual, 1e-7);
-      add_multiple(sums, 1, residual);
-    }
+    Vector sums;
+    solver_.refined_poisson(cost, sums);
     const double shift = base - sums[anchors_[0]];
     for (double& sum : sums) sum += shift;
     return sums;

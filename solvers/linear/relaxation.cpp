@@ -23,18 +23,9 @@ constexpr Eigen::Index basis_size = 30;
 std::optional<Chain> recurrent_part(const Chain& chain, StateIndex start) {
   const Classes classes = closed_classes(chain);
   std::int32_t reached = Classes::transient;
-  std::vector<bool> seen(chain.size());
-  for (std::vector<StateIndex> open{start}; !open.empty();) {
-    const StateIndex state = open.back();
-    open.pop_back();
-    if (classes.of[state] == Classes::transient) {
-      if (!seen[state]) chain.for_each_jump(state, [&](StateIndex to, double) { open.push_back(to); });
-      seen[state] = true;
-    } else if (reached != Classes::transient && reached != classes.of[state]) {
-      return std::nullopt;
-    } else {
-      reached = classes.of[state];
-    }
+  const std::vector<bool> seen = reached_from(chain, start);
+  for (int number = 0; number < classes.count(); ++number) {
+    if (seen[classes.members[number]] && std::exchange(reached, number) != Classes::transient) return std::nullopt;
   }
   std::vector<StateIndex> renumbered(chain.size());
   for (StateIndex state = 0, count = 0; state < chain.size(); ++state) {

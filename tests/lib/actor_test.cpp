@@ -62,8 +62,7 @@ TEST(Actor, SurvivesJsonTextExactly) {
   actor.network().bias(0, 16) = std::numeric_limits<float>::denorm_min();
   actor.network().bias(2, 1) = -std::numeric_limits<float>::max();
   Actor loaded = Actor::from_json(nlohmann::json::parse(actor.to_json().dump()));
-  EXPECT_EQ(loaded.transform(), Transform::symsqrt);
-  EXPECT_EQ(loaded.state_inputs(), 2);
+  EXPECT_EQ(loaded.to_json(), actor.to_json());
   EXPECT_TRUE(std::ranges::equal(loaded.network().parameters(), actor.network().parameters()));
 }
 

@@ -57,6 +57,7 @@ TEST(BatchMeans, MeasuresGrowthPerUnitOfTime) {
 TEST(BatchMeans, GivesADivergingRunNoCost) {
   for (const BatchMeans& run :
        {autoregression(1, 0.1, 1), autoregression(1, -0.1, 1), run_of(5000, [](int step) { return std::log1p(step); }),
+        run_of(5000, [](int step) { return -std::log1p(step); }),
         run_of(5000, [](int step) { return std::exp2(step); })}) {
     EXPECT_TRUE(run.diverges());
     const Estimate cost = run.cost();

@@ -16,6 +16,13 @@ std::string outcome(Evaluate evaluate) try {
   return fault.what();
 }
 
+TEST(QuickEvaluation, NoticesThatLargeTermsCancel) {
+  const Model model = discrete(R"toml(cost = "if(0.1 * x - 0.1 * y >= 0.1, 1, 0)"
+    state = { x = { min = 0 }, y = { min = 0 } })toml");
+  for (Int x = 1'000'000'000; x < 1'000'000'020; ++x)
+    EXPECT_EQ(evaluate_quickly(model.graph, model.cost.node, Point{x, x - 1}), 1) << x;
+}
+
 TEST(Evaluator, GivesTheValuesAndFaultsOfPlainEvaluation) {
   for (const std::string text : {"3 * (x[1] - 2 * x[2]) + d * x[1] - 7", "x[d]", "x[d + m]", "if(d, x[1], 1 / x[2])",
                                  "log(x[1]) + 1 / d", "0.3 * x[1] == 0.1 * d * x[2]", "10^(200 * d)"}) {

@@ -79,6 +79,13 @@ TEST(FormatBounds, EnclosesTheIntervalClosely) {
   }
 }
 
+TEST(FormatBound, StaysABoundAndKeepsExactDigits) {
+  EXPECT_EQ(format_down(0.0199999999999), "0.0199999");
+  EXPECT_EQ(format_up(0.5930000000001), "0.593001");
+  EXPECT_EQ(format_down(-1.0 / 3), "-0.333334");
+  EXPECT_EQ(format_up(0.02), "0.02");
+}
+
 TEST(FormatCount, GroupsThousands) {
   EXPECT_EQ(format_count(0), "0");
   EXPECT_EQ(format_count(-999), "-999");

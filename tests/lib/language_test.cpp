@@ -366,8 +366,8 @@ TEST_P(Faults, AreNoErrorsWhenUnreachableOrGuarded) {
 
 INSTANTIATE_TEST_SUITE_P(Language, Faults,
                          testing::ValuesIn(std::vector<FaultyEvent>{
-                             {"above the max", "do = 'y = x'", "above its max, 1"},
-                             {"below the min", "do = 'y = 1 - x'", "below its min, 0"},
+                             {"above the max", "do = 'y = x'", "above its max of 1"},
+                             {"below the min", "do = 'y = 1 - x'", "below its min of 0"},
                              {"off the integers", "do = 'y = x * (x - 1) / 4'", "off the integers"},
                              {"division by zero", "cost = '0 / (x - 2)'", "division by zero"},
                              {"logarithm of zero", "cost = '0 * log(2 - x)'", "logarithm"},

@@ -1,7 +1,7 @@
 #include <nlohmann/json.hpp>
 
-#include "lib/lookahead/lookahead_policy.hpp"
-#include "lib/policy/file.hpp"
+#include "lib/learned/file.hpp"
+#include "lib/learned/lookahead_policy.hpp"
 #include "lib/sim/model_environment.hpp"
 #include "solvers/learn/auto/learner.hpp"
 #include "solvers/learn/auto/step_laws.hpp"

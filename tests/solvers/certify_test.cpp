@@ -5,8 +5,8 @@
 #include <array>
 
 #include "lib/base/random.hpp"
-#include "lib/policy/file.hpp"
-#include "lib/policy/network_policy.hpp"
+#include "lib/learned/file.hpp"
+#include "lib/learned/network_policy.hpp"
 #include "tests/support.hpp"
 
 namespace foster {

@@ -6,9 +6,10 @@
 #include <numbers>
 
 #include "lib/base/random.hpp"
-#include "lib/policy/file.hpp"
-#include "solvers/exact/growth.hpp"
+#include "lib/learned/file.hpp"
 #include "solvers/exact/tables.hpp"
+#include "solvers/learn/grade.hpp"
+#include "solvers/solve.hpp"
 #include "tests/support.hpp"
 
 namespace foster {
@@ -245,6 +246,77 @@ TEST(Solve, GivesNoValueWhenASlowChangeOfPhaseOverloadsTheQueueFarOut) {
     event = [{ when = "on", rate = 1, do = "x += 1" }, { when = "x > 0 and not on", rate = 20, do = "x -= 1" },
              { when = "on", rate = 5, do = "on = 0" }, { when = "not on", rate = "5 + x / 100", do = "on = 1" }])");
   EXPECT_FALSE(estimate(model, {}, {}, {}).cost.value);
+}
+
+Model queue_with_rates(const std::string& up, const std::string& down, const std::string& cost = "x") {
+  return continuous(fmt::format(R"toml(cost = "{}"
+    state = {{ x = {{ min = 0 }}, p = {{ min = 0, max = 1 }} }}
+    event = [{{ rate = "{}", do = "x += 1" }}, {{ when = "x > 0", rate = "{}", do = "x -= 1" }},
+             {{ when = "p", rate = 1, do = "p = 0" }}, {{ when = "not p", rate = 0.5, do = "p = 1" }}])toml",
+                                cost, up, down));
+}
+
+TEST(Estimate, GivesNoValueWhereTheRatesOverloadTheQueueFarOut) {
+  for (const Model& model :
+       {queue_with_rates("0.5 + (1 - p) * x / 10000", "1"), queue_with_rates("0.5 + sqrt(x) / 100000", "1"),
+        queue_with_rates("0.5 + sqrt(x) / 100", "1 + x / 1000000"),
+        queue_with_rates("0.05 + sqrt(x) / 1000", "1", "x + (x > 400)")})
+    EXPECT_THAT(estimate(model, {}, {}, {}).note, testing::HasSubstr("x no longer drifts back")) << model.source.text;
+}
+
+TEST(Estimate, KeepsItsValueWhereOnlyOnePhasePushesOutward) {
+  EXPECT_TRUE(estimate(queue_with_rates("1.5 * p", "1 + 1 / (1 + x)"), {}, {}, {}).converged);
+  // The retrial queue holds  rho (arrival + retry rho) / (retry (1 - rho))  in its orbit.
+  const Model retrials = continuous(R"(cost = "x"
+    state = { x = { min = 0 }, busy = { min = 0, max = 1 } }
+    event = [{ when = "busy", rate = 0.5, do = "x += 1" }, { when = "not busy", rate = 0.5, do = "busy = 1" },
+             { when = "busy", rate = 1, do = "busy = 0" }, { when = "not busy", rate = "x", do = "x -= 1; busy = 1" }])");
+  EXPECT_TRUE(has_cost(estimate(retrials, {}, {}, {}), 1));
+}
+
+TEST(Estimate, GivesNoValueForAPolicyThatGivesUpFarOut) {
+  const Model model = continuous(R"toml(cost = "x"
+    state = { x = { min = 0 } }
+    decision = { serve = { min = 0, max = 1 } }
+    event = [{ rate = 0.5, do = "x += 1" }, { when = "x > 0 and serve", rate = 1, do = "x -= 1" }]
+    policy = { tired = { weight = "if(serve, 1, x / 1000)" }, idle = { minimize = "serve" } })toml");
+  for (const PolicyChoice& choice : {PolicyChoice{"tired"}, {"optimal", 0.001, "idle"}})
+    EXPECT_FALSE(estimate(model, choose_problem(model, choice), {}, {}).cost.value) << choice.name;
+}
+
+TEST(Estimate, GivesNoValueWhenOnlyTheTailOfADrawLeadsToATrap) {
+  const Model model = parse_model({"trap.toml", R"toml(time = "discrete"
+    cost = "sqrt(x) + 1000 * t"
+    state = { x = { min = 0 }, t = { min = 0, max = 1 } }
+    event = [{ when = "x > 0", do = "x -= 1" }, { draw = "d ~ poisson(0.5)", do = "x += d; t = max(t, d > 40)" }])toml"});
+  EXPECT_FALSE(solve(model, {}).cost.value);
+}
+
+TEST(Grade, FindsATrapThatTheSimulationMisses) {
+  const Model model = continuous(R"toml(cost = "sqrt(x) + x"
+    state = { x = { min = 0 } }
+    decision = { serve = { min = 0, max = 1 } }
+    event = [{ rate = 0.5, do = "x += 1" }, { when = "x > 0 and serve", rate = 1, do = "x -= 1" }]
+    policy = { quitter = { maximize = "serve == (x < 40)" } })toml");
+  const PolicyPtr policy = choose_policy(model, {"quitter"});
+  EXPECT_FALSE(grade_by_simulation(model, *policy, {}, {}).diverges);
+  EXPECT_TRUE(grade_policy(model, policy, {}, {}).diverges);
+}
+
+TEST(Greedy, BreaksATieOfRoundedLawsTowardTheFirstAction) {
+  // From x = 0 the mean of x^2 becomes 2 under either action.
+  for (const std::string first : {"0", "1"}) {
+    const Model model = parse_model({"tie.toml", fmt::format(R"toml(time = "discrete"
+      cost = "x^2"
+      state = {{ x = {{ min = 0 }} }}
+      decision = {{ a = {{ min = 0, max = 1 }} }}
+      event = [{{ when = "a == {0}", draw = "d ~ poisson(1)", do = "x = d" }},
+               {{ when = "a != {0}", probability = 0.5, do = "x = 2" }}])toml",
+                                                             first)});
+    std::array<double, 2> probabilities{};
+    choose_policy(model, {"greedy"})->probabilities(model.start(), probabilities);
+    EXPECT_EQ(probabilities[0], 1) << first;
+  }
 }
 
 TEST(SavedPolicy, OfAnEstimateIsStableEvenWhereMaxWeightIsNot) {

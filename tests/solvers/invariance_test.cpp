@@ -4,8 +4,8 @@
 #include <boost/algorithm/string/replace.hpp>
 
 #include "lib/base/random.hpp"
-#include "lib/policy/file.hpp"
-#include "solvers/exact/growth.hpp"
+#include "lib/learned/file.hpp"
+#include "solvers/solve.hpp"
 #include "tests/support.hpp"
 
 namespace foster {

@@ -1,8 +1,8 @@
 // The multilevel solver, against closed forms and against elimination.
 #include <omp.h>
 
+#include "solvers/exact/box.hpp"
 #include "solvers/exact/reach.hpp"
-#include "solvers/exact/walls.hpp"
 #include "tests/support.hpp"
 
 namespace foster {
@@ -22,7 +22,7 @@ class Levels : public testing::Test {
  protected:
   Model model = continuous(awkward);
   Patterns patterns{model, {}};
-  Stencil stencil{patterns, std::make_shared<const StateSpace>(reachable_states(patterns, all_values(model)))};
+  Stencil stencil{patterns, all_values(model)};
   RowTable weights = RowTable(stencil.row_table_size(), 1);
   Chain chain = stencil.chain(weights);
   Elimination exact = Elimination::well_rooted(chain, {}, {});

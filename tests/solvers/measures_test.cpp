@@ -1,6 +1,6 @@
 #include "solvers/exact/measures.hpp"
 
-#include "solvers/exact/walls.hpp"
+#include "solvers/exact/box.hpp"
 #include "tests/support.hpp"
 
 namespace foster {

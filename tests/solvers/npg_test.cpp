@@ -3,7 +3,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "lib/policy/file.hpp"
+#include "lib/learned/file.hpp"
 #include "tests/support.hpp"
 
 namespace foster {

@@ -103,7 +103,7 @@ TEST(Settings, ImplyWhatThePaperDoesAndNameAMistake) {
   EXPECT_THAT(describe(with({{"potential", "cost"}})), HasSubstr("--cost reciprocal"));
   EXPECT_THAT(describe(with({{"potential", "cost"}, {"cost", "plain"}})), HasSubstr("--cost plain"));
   EXPECT_THAT(describe(with({{"warmup", "2e6"}})), HasSubstr("--warmup 2000000 --beta 1e-06 --anneal yes"));
-  EXPECT_THAT(input_error([] { return with({{"rollout", "1.5"}}); }), HasSubstr("--rollout needs a whole number"));
+  EXPECT_THAT(input_error([] { return with({{"rollout", "1.5"}}); }), HasSubstr("--rollout takes a whole number"));
   EXPECT_THAT(input_error([] { return with({{"transform", "symlg"}}); }), HasSubstr("symlog"));
 }
 

@@ -4,12 +4,12 @@
 #include <cmath>
 
 #include "lib/model/load.hpp"
-#include "verify/claims/assumptions.hpp"
 #include "verify/claims/npg/drift.hpp"
 #include "verify/claims/npg/value_growth.hpp"
 #include "verify/claims/stop/bounded.hpp"
 #include "verify/claims/stop/maxweight_gap.hpp"
 #include "verify/claims/stop/stabilises.hpp"
+#include "verify/claims/survey.hpp"
 
 namespace foster {
 namespace {
@@ -103,8 +103,14 @@ TEST(BoundedGrowthClaim, ComparesEachIntervalWithB) {
   EXPECT_EQ(decide(evidence).verdict, Verdict::supported);
   evidence.increment = *growth.value;
   EXPECT_EQ(decide(evidence).verdict, Verdict::inconclusive);
-  evidence.increment = 0.5;
-  EXPECT_EQ(decide(evidence).verdict, Verdict::refuted);
+}
+
+TEST(BoundedGrowthClaim, FindsAnIncrementInAMiddlePhase) {
+  const Model model = parse_model({"phases.toml", R"toml(time = "discrete"
+    cost = "x"
+    state = { x = { min = 0 }, phase = { min = 0, max = 2 } }
+    event = [{ probability = "if(phase == 1, 0.9, 0.1)", do = "x += 1" }, { do = "phase = mod(phase + 1, 3)" }])toml"});
+  EXPECT_DOUBLE_EQ(survey_model(model, {}).increment, 0.9);
 }
 
 TEST(GapClaim, MatchesTheReferenceCosts) {
@@ -170,7 +176,7 @@ TEST(Assumptions, TheOneThatFailsIsNamed) {
   };
   for (const Claim* claim : all_claims()) {
     const bool is_of_a_work = claim->id.starts_with("npg.") || claim->id.starts_with("stop.");
-    if (is_of_a_work && claim->world.empty()) fails(claim->id, "lost-sales", "no unbounded state");
+    if (is_of_a_work && claim->needs_model()) fails(claim->id, "lost-sales", "no unbounded state");
   }
   fails("npg.regret", "mm1", "no decisions");
   fails("npg.value-growth", "abandonment", "rates or the jumps grow");

@@ -2,9 +2,10 @@
 #include <boost/algorithm/string/replace.hpp>
 
 #include "lib/base/control_group.hpp"
+#include "lib/policy/table.hpp"
 #include "tests/verify/command_line.hpp"
 #include "verify/report/results.hpp"
-#include "verify/study.hpp"
+#include "verify/study/study.hpp"
 
 namespace foster {
 namespace {
@@ -161,6 +162,26 @@ TEST_F(StoredFormats, ANewerOrCutPolicySaysSo) {
   expect_refusal("evaluate '" + samples + "model-1.toml' --policy newer.json", "version 2");
   expect_refusal("evaluate '" + samples + "model-1.toml' --policy cut.json", "cut or damaged");
   expect_refusal("evaluate two-queue --policy '" + samples + "policy-1-table.json'", "it was saved for");
+}
+
+TEST_F(StoredFormats, AWrongTypeOrAFractionIsNamedByItsField) {
+  auto policy = nlohmann::json::parse(read_file(samples + "policy-1-table.json"));
+  policy["policy"]["inward"] = "yes";
+  write_file(folder / "typed.json", policy.dump());
+  expect_refusal("evaluate '" + samples + "model-1.toml' --policy typed.json", "/policy/inward");
+  auto certificate = nlohmann::json::parse(read_file(samples + "certificate-1.json"));
+  certificate["at"] = {{2.9}};
+  write_file(folder / "certificate", certificate.dump());
+  expect_refusal("check certificate", "'at' holds whole numbers, not 2.9");
+}
+
+TEST(PolicyTable, TakesMemoryByItsRunsAndNotByItsStates) {
+  const Model model = load_model("mm1");
+  const auto part = nlohmann::json::parse(R"({"observations": [[]], "choices": [[1]], "runs": [[0, 2000000000]],
+    "states": {"axis": 0, "box": [[0, 1999999999]], "segments": [[[0], 2000000000]]}})");
+  const PolicyTable table = TablePolicy::table_from_json(model, part);
+  EXPECT_EQ(table.size(), 2'000'000'000);
+  EXPECT_EQ(table.runs.size(), 1);
 }
 
 }  // namespace

@@ -8,7 +8,7 @@
 #include "tests/support.hpp"
 #include "verify/claims/auto/claims.hpp"
 #include "verify/claims/stop/revisits.hpp"
-#include "verify/run.hpp"
+#include "verify/study/run.hpp"
 
 namespace foster {
 namespace {

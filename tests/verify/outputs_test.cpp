@@ -32,6 +32,12 @@ TEST_F(CommandLine, ASweepGivesALineForEachRunATableAndAPlot) {
   expect_refusal("solve mm1 --sweep arrival=1", "one parameter and a list");
 }
 
+TEST_F(CommandLine, RunsThatHaveNotSettledGetNoMean) {
+  const Output output = run("simulate mm1 --set arrival=1 --steps 1e4 --seeds 4");
+  EXPECT_THAT(output.out, testing::HasSubstr("unsettled"));
+  EXPECT_THAT(output.out, testing::Not(testing::HasSubstr("mean cost")));
+}
+
 TEST_F(CommandLine, SeededRunsDoNotDependOnTheThreads) {
   for (const std::string command :
        {"simulate two-queue --policy maxweight", "learn abandonment --method auto",

@@ -1,4 +1,4 @@
-#include "verify/study.hpp"
+#include "verify/study/study.hpp"
 
 #include <gmock/gmock.h>
 #include <omp.h>
@@ -9,7 +9,7 @@
 #include "verify/parallel.hpp"
 #include "verify/quoting.hpp"
 #include "verify/report/results.hpp"
-#include "verify/run.hpp"
+#include "verify/study/run.hpp"
 
 namespace foster {
 namespace {

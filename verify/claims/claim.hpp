@@ -33,7 +33,9 @@ struct Claim {
   /// Gives the verdict, summary, scope, figures and plots. May throw AssumptionFails or OutOfBudget instead.
   Finding (*judge)(const Trial& trial) = nullptr;
   bool on_request = false;  // left out of the first look at a model, which it would slow down
-  std::string world;        // if not empty, what it is judged on in the place of a model
+  std::string environment;  // if not empty, what it is judged on in the place of a model
+
+  bool needs_model() const { return environment.empty(); }
 };
 
 std::span<const Claim* const> all_claims();

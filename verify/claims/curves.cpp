@@ -2,12 +2,12 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 #include <numeric>
 
 #include "lib/base/format.hpp"
 #include "lib/sim/batch_means.hpp"
-#include "verify/claims/measured.hpp"
 
 namespace foster {
 namespace {
@@ -29,6 +29,11 @@ double LearningRun::last_fifth() const {
 }
 
 double LearningRun::mean() const { return std::reduce(costs.begin(), costs.end()) / double(costs.size()); }
+
+double median(std::vector<double> values) {
+  std::ranges::sort(values);
+  return (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
+}
 
 std::string seeds_and_steps(std::uint64_t first_seed, std::size_t seeds, std::int64_t steps) {
   return fmt::format("Seeds {} to {}, {} steps each.", first_seed, first_seed + seeds - 1, format_count(steps));

@@ -3,7 +3,7 @@
 // The costs of learning runs, and their statistics over seeds.
 
 #include "lib/base/estimate.hpp"
-#include "verify/report/plot.hpp"
+#include "verify/finding.hpp"
 
 namespace foster {
 
@@ -25,6 +25,11 @@ inline constexpr std::int64_t full_steps = 4'000'000;
 inline bool is_full_scope(std::int64_t steps, std::size_t seeds, std::int64_t fewest_steps = full_steps) {
   return steps >= fewest_steps && seeds >= 5;
 }
+inline void say_scope_is_short(Finding& finding) {
+  finding.summary.insert(0, "Too few seeds or steps for a verdict. ");
+}
+
+double median(std::vector<double> values);
 /// "Seeds 1 to 5, 4,000,000 steps each."
 std::string seeds_and_steps(std::uint64_t first_seed, std::size_t seeds, std::int64_t steps);
 /// The geometric mean over seeds of the ratio of two learners' costs, in its 95% interval.

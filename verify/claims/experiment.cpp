@@ -19,17 +19,24 @@ struct Assessment {
   bool holds = false;
   bool fails = false;  // the opposite is seen
   std::string text;
+  bool is_among_failures = false;  // a comparison of learners that never settle
 };
 
-Assessment compare(const Expectation& expected, const Runs& all) {
+Assessment compare(const Expectation& expected, const Yardstick& yardstick, const Runs& all) {
+  const auto none_settles = [&](const Arm& arm) {
+    return std::ranges::none_of(all.at(arm.label), [&](const LearningRun& run) { return yardstick.settles(run); });
+  };
+  const bool neither = none_settles(expected.arm) && none_settles(expected.other);
   const Estimate ratio =
       paired_ratio(all.at(expected.arm.label), all.at(expected.other.label), &LearningRun::last_fifth);
   return {ratio.upper.value_or(1) < 1, ratio.lower.value_or(1) > 1,
-          fmt::format("{} costs {} times as much as {}", expected.arm.label, ratio_text(ratio), expected.other.label)};
+          fmt::format("{} costs {} times as much as {}{}", expected.arm.label, ratio_text(ratio), expected.other.label,
+                      neither ? ", though no run of either settles" : ""),
+          neither};
 }
 
 Assessment outcome_of(const Expectation& expected, const Yardstick& yardstick, const Runs& all) {
-  if (expected.kind == Expectation::Kind::beats) return compare(expected, all);
+  if (expected.kind == Expectation::Kind::beats) return compare(expected, yardstick, all);
   const LearningRuns& runs = all.at(expected.arm.label);
   const auto settled = std::ranges::count_if(runs, [&](const LearningRun& run) { return yardstick.settles(run); });
   const auto diverged = std::ranges::count_if(runs, [&](const LearningRun& run) { return yardstick.diverges(run); });
@@ -87,6 +94,7 @@ Finding decide(const Experiment& experiment, const ExperimentEvidence& evidence)
   std::vector<std::string> held;
   std::vector<std::string> missed;
   bool is_refuted = false;
+  int among_failures = 0;
   for (const Expectation& expected : experiment.expectations) {
     Assessment outcome = outcome_of(expected, evidence.yardstick, evidence.runs);
     if (outcome.fails && evidence.retries.contains(expected.arm.label)) {
@@ -95,6 +103,7 @@ Finding decide(const Experiment& experiment, const ExperimentEvidence& evidence)
       outcome.text += ", and with the later settings " + again.text;
     }
     (outcome.holds ? held : missed).push_back(outcome.text);
+    among_failures += int(outcome.is_among_failures);
     finding.figures.push_back({outcome.holds   ? "as claimed"
                                : outcome.fails ? "against the claim"
                                                : "unclear",
@@ -110,11 +119,19 @@ Finding decide(const Experiment& experiment, const ExperimentEvidence& evidence)
     evidence.yardstick.add_levels(plot, evidence.steps);
   }
 
-  finding.summary = missed.empty() && held.size() > 2
-                        ? fmt::format("All {} parts are as claimed.", held.size())
-                        : fmt::format("{}.", fmt::join(missed.empty() ? held : missed, "; "));
+  finding.summary =
+      missed.empty() && held.size() > 2
+          ? fmt::format("All {} parts are as claimed{}.", held.size(),
+                        among_failures == 0
+                            ? ""
+                            : fmt::format(", though in {} of them neither learner ever settles", among_failures))
+          : fmt::format("{}{}.",
+                        missed.empty() ? ""
+                                       : fmt::format("{} of {} parts are as claimed. The rest: ", held.size(),
+                                                     held.size() + missed.size()),
+                        fmt::join(missed.empty() ? held : missed, "; "));
   if (!is_full_scope(evidence.steps, seeds, experiment.fewest_steps)) {
-    finding.summary = "Too few seeds or steps for a verdict. " + finding.summary;
+    say_scope_is_short(finding);
   } else if (is_refuted || missed.empty()) {
     finding.verdict = is_refuted ? Verdict::refuted : Verdict::supported;
   }

@@ -26,8 +26,8 @@ json stored(const Estimate& estimate) {
 
 }  // namespace
 
-std::string run_description(const Model& model, const std::string& settings) {
-  return fmt::format("foster {}\n{}\n{}", FOSTER_VERSION, identity_of(model), settings);
+std::string run_description(const std::string& environment, const std::string& settings) {
+  return fmt::format("foster {}\n{}\n{}", FOSTER_VERSION, environment, settings);
 }
 
 LearningRun finished(const PpoResult& result, const Budget& budget) {
@@ -50,12 +50,13 @@ LearningRun kept_run(const Trial& trial, const std::string& description, const s
 
 Grade kept_grade(const Trial& trial, const PolicyPtr& policy, GradeOptions options) {
   options.solving_seconds = trial.settings.seconds;
-  const std::string description =
-      run_description(trial.model, fmt::format("grade {:x} {} {} {} {}", Hash()(policy->to_json().dump()), options.seed,
-                                               options.tolerance, options.steps, trial.settings.seconds));
+  const std::string description = run_description(
+      identity_of(trial.model), fmt::format("grade {:x} {} {} {} {}", Hash()(policy->to_json().dump()), options.seed,
+                                            options.tolerance, options.steps, trial.settings.seconds));
   const json kept = json::parse(trial.store.find_or_make(description, trial.budget, [&] {
     const Grade grade = grade_policy(trial.model, policy, options, trial.budget);
     trial.budget.check_time();
+    if (!grade.cost.value && !grade.diverges) throw OutOfBudget("a policy could not be graded");
     return json{stored(grade.cost), grade.exact, grade.error, stored(grade.growth)}.dump();
   }));
   return {restored(kept.at(0)), kept.at(1), kept.at(2), restored(kept.at(3)), kept.at(0).at(0).is_null()};

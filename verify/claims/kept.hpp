@@ -10,7 +10,7 @@
 namespace foster {
 
 /// Tells a run from any other, in a store.
-std::string run_description(const Model& model, const std::string& settings);
+std::string run_description(const std::string& environment, const std::string& settings);
 /// Throws OutOfBudget if the run was cut short.
 LearningRun finished(const PpoResult& result, const Budget& budget);
 /// The run that the trial's store holds under this description, or else that of `learn`.

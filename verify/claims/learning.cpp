@@ -6,15 +6,15 @@
 #include "solvers/learn/harness.hpp"
 #include "solvers/learn/ppo.hpp"
 #include "solvers/learn/ppo_settings.hpp"
-#include "verify/claims/assumptions.hpp"
 #include "verify/claims/measured.hpp"
+#include "verify/claims/survey.hpp"
 #include "verify/parallel.hpp"
 
 namespace foster {
 namespace {
 
 LearningRun run_once(const Trial& trial, const PpoOptions& options) {
-  const std::string description = run_description(trial.model, describe(options));
+  const std::string description = run_description(identity_of(trial.model), describe(options));
   return kept_run(trial, description, [&] {
     HarnessedEnvironment environment(trial.model, options);
     return finished(learn_ppo(environment, options, trial.budget, {trial.store.unfinished(description), description}),

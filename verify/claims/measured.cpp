@@ -2,7 +2,7 @@
 
 #include "lib/base/format.hpp"
 #include "solvers/choice.hpp"
-#include "solvers/exact/walls.hpp"
+#include "solvers/exact/box.hpp"
 
 namespace foster {
 
@@ -34,13 +34,6 @@ MeasuredCost summarise(const Model& model, const Solution& solution) {
 
 MeasuredCost measure_cost(const Trial& trial, const std::string& policy, const SolveOptions& options) {
   return summarise(trial.model, solve_policy(trial, policy, options));
-}
-
-Series cost_over_time(std::string label, const std::vector<double>& profile, std::int64_t steps) {
-  Series series{std::move(label), {}, profile};
-  for (std::size_t k = 0; k < profile.size(); ++k)
-    series.x.push_back((double(k) + 0.5) * double(steps) / 1000 / double(profile.size()));
-  return series;
 }
 
 }  // namespace foster

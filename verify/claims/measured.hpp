@@ -1,6 +1,5 @@
 #pragma once
 
-#include <functional>
 #include <string>
 
 #include "solvers/solve.hpp"
@@ -27,19 +26,5 @@ struct MeasuredCost {
 Solution solve_policy(const Trial& trial, const std::string& policy, const SolveOptions& options = {});
 MeasuredCost summarise(const Model& model, const Solution& solution);
 MeasuredCost measure_cost(const Trial& trial, const std::string& policy, const SolveOptions& options = {});
-
-/// A point for each item.
-template <class Items, class X, class Y>
-Series curve(std::string label, Series::Style style, const Items& items, X x, Y y) {
-  Series series{.label = std::move(label), .style = style};
-  for (const auto& item : items) {
-    series.x.push_back(std::invoke(x, item));
-    series.y.push_back(std::invoke(y, item));
-  }
-  return series;
-}
-
-/// The mean cost in each equal part of a run, against the middle of that part in thousands of steps.
-Series cost_over_time(std::string label, const std::vector<double>& profile, std::int64_t steps);
 
 }  // namespace foster

@@ -5,7 +5,7 @@
 #include <cmath>
 
 #include "lib/number/rational.hpp"
-#include "verify/claims/assumptions.hpp"
+#include "verify/claims/survey.hpp"
 
 namespace foster {
 

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
+
 #include "lib/model/document.hpp"
 #include "lib/number/rational.hpp"
+#include "lib/traffic/junction.hpp"
 #include "verify/quoting.hpp"
 
 namespace foster {
@@ -53,7 +55,7 @@ void ClaimSettings::set(const Entry& entry) {
   if (name == "seed") seed = whole(entry, 0, huge);
   if (name == "seeds") seeds = int(whole(entry, 1, 1000));
   if (name == "learners") learners = learner_names(entry);
-  if (name == "demand") demand = one_of(entry, {"light", "medium", "heavy"}, "demand");
+  if (name == "demand") demand = one_of(entry, demand_names, "demand");
   if (name == "variants") variants = one_of(entry, {"table", "appendices", "all"}, "variants");
   if (name == "grid") grid = entry.as(Entry::Kind::boolean).text == "true";
   if (name == "within") within = positive(entry);

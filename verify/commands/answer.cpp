@@ -7,7 +7,7 @@
 #include "lib/base/format.hpp"
 #include "lib/check/certificate.hpp"
 #include "lib/sim/batch_means.hpp"
-#include "solvers/exact/walls.hpp"
+#include "solvers/exact/box.hpp"
 #include "verify/report/svg.hpp"
 
 namespace foster::commands {
@@ -25,24 +25,6 @@ std::string sampled_text(const Estimate& estimate) {
     return fmt::format("{:.6g}  (with no spread)", *estimate.value);
   return fmt::format("{}  (95% interval {})", format_known(*estimate.value, (*estimate.upper - *estimate.lower) / 40),
                      format_bounds(*estimate.lower, *estimate.upper));
-}
-
-std::string rounded(double value, int side) {
-  if (side == 0) return fmt::format("{:.6g}", value);
-  const double unit = std::pow(10, std::floor(std::log10(std::max(std::abs(value), 1e-300))) - 5);
-  return fmt::format("{:.6g}", side * std::ceil(side * value / unit - 1e-9) * unit + 0.0);
-}
-
-std::string proved_text(const Estimate& bounds) {
-  if (bounds.lower && bounds.upper) return format_bounds(*bounds.lower, *bounds.upper);
-  return bounds.lower   ? "at least " + rounded(*bounds.lower, -1)
-         : bounds.upper ? "at most " + rounded(*bounds.upper, 1)
-                        : "unknown";
-}
-
-std::string drift_text(double epsilon, double constant) {
-  return fmt::format("at most -{} |x|_1 {} {}", rounded(epsilon, -1), constant < 0 ? '-' : '+',
-                     rounded(std::abs(constant), constant < 0 ? -1 : 1));
 }
 
 std::string aligned(const std::vector<std::vector<std::string>>& rows) {

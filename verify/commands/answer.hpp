@@ -5,7 +5,7 @@
 #include "solvers/exact/tables.hpp"
 #include "verify/commands/arguments.hpp"
 #include "verify/output_folder.hpp"
-#include "verify/report/plot.hpp"
+#include "verify/plot.hpp"
 
 namespace foster {
 class BatchMeans;
@@ -39,14 +39,8 @@ struct Answer {  // NOLINT(bugprone-exception-escape): destroying JSON allocates
 Json to_json(const std::optional<double>& value);
 Json to_json(const Estimate& estimate);
 Json box_json(const Model& model, const Box& box);
-/// Six digits: rounded down (side -1) or up (side 1) unless they are exact, or to the nearest (side 0).
-std::string rounded(double value, int side);
 /// "3.52  (95% interval 3.49 to 3.55)"
 std::string sampled_text(const Estimate& estimate);
-/// "19.3101 to 19.3107", or "at least 3.2".
-std::string proved_text(const Estimate& bounds);
-/// "at most -0.02 |x|_1 + 0.573", rounded so that it stays true.
-std::string drift_text(double epsilon, double constant);
 /// Rows of cells, with each column but the last padded to its widest.
 std::string aligned(const std::vector<std::vector<std::string>>& rows);
 

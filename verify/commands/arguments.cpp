@@ -4,29 +4,13 @@
 
 #include <algorithm>
 #include <cmath>
-#include <filesystem>
 #include <sstream>
 
 #include "lib/model/load.hpp"
+#include "lib/number/read.hpp"
 
 namespace foster::commands {
 namespace {
-
-Rational read_number(const std::string& name, std::string text) {
-  std::erase(text, '_');
-  std::erase(text, ' ');
-  const std::optional<Rational> value = Rational::parse(text);
-  if (!value || !std::isfinite(value->to_double())) throw InputError("{} takes a number, not '{}'", name, text);
-  return *value;
-}
-
-std::int64_t read_count(const std::string& name, const std::string& text, std::int64_t least, std::int64_t most) {
-  const Rational value = read_number(name, text);
-  if (!value.is_integer()) throw InputError("{} takes a whole number, not {}", name, text);
-  if (value < least) throw InputError("{} must be at least {}, not {}", name, least, text);
-  if (value > most) throw InputError("{} must be at most {}, not {}", name, most, text);
-  return *value.to_int();
-}
 
 double read_bytes(const std::string& text) {
   const std::size_t unit = text.find_first_of("KMGTkmgt");
@@ -40,13 +24,6 @@ double read_bytes(const std::string& text) {
   return bytes;
 }
 
-/// A path to the folder of an earlier --out stands for the policy in it. A bare word stays the name of a rule.
-std::string policy_name(const std::string& text) {
-  std::error_code ignored;
-  const bool is_folder = text.find('/') != std::string::npos && std::filesystem::is_directory(text, ignored);
-  return is_folder ? (std::filesystem::path(text) / "policy.json").string() : text;
-}
-
 }  // namespace
 
 std::vector<std::string> Arguments::all(const std::string& name) const {
@@ -57,13 +34,10 @@ std::string Arguments::text(const std::string& name, const std::string& absent) 
   return has(name) ? options.at(name).back() : absent;
 }
 
-std::optional<double> Arguments::number(const std::string& name) const {
-  return has(name) ? std::optional(read_number(name, text(name)).to_double()) : std::nullopt;
-}
-
 std::optional<double> Arguments::positive(const std::string& name) const {
-  const std::optional<double> value = number(name);
-  if (value && *value <= 0) throw InputError("{} must be positive, not {}", name, text(name));
+  if (!has(name)) return std::nullopt;
+  const double value = read_number(name, text(name)).to_double();
+  if (value <= 0) throw InputError("{} must be positive, not {}", name, text(name));
   return value;
 }
 
@@ -93,8 +67,7 @@ const Model& Arguments::model() const {
 
 PolicyChoice Arguments::policy(const std::string& option, const std::string& absent) const {
   if (has("--fallback") && !has("--threshold")) throw InputError("--fallback needs --threshold");
-  return {policy_name(text(option, absent)), positive("--threshold"), policy_name(text("--fallback", "maxweight")),
-          given_policy};
+  return {text(option, absent), positive("--threshold"), text("--fallback", "maxweight"), given_policy};
 }
 
 Budget Arguments::budget(double default_seconds) const {

@@ -21,7 +21,7 @@ struct Arguments {
 
   // What a program can give, and a command line cannot.
   mutable std::shared_ptr<const Model> loaded;  // the subject
-  PolicyPtr given_policy;                       // for --policy or --initial, whose text then only names it
+  PolicyPtr given_policy;                       // for --policy, whose text then only names it
   Environment* environment = nullptr;           // to learn on, in the place of a model
   bool wants_tables = false;                    // even without --out
   double memory_share = 1;                      // for this run, of those that the process holds at once
@@ -30,7 +30,7 @@ struct Arguments {
   std::vector<std::string> all(const std::string& name) const;
   std::string text(const std::string& name, const std::string& absent = "") const;
   /// Each of these throws InputError if the option's text is not of its kind.
-  std::optional<double> number(const std::string& name) const;
+
   std::optional<double> positive(const std::string& name) const;
   std::optional<std::int64_t> count(const std::string& name, std::int64_t least = 1,
                                     std::int64_t most = 1LL << 53) const;

@@ -4,6 +4,7 @@
 
 #include "lib/base/files.hpp"
 #include "lib/base/format.hpp"
+#include "solvers/certify/drift.hpp"
 #include "verify/commands/commands.hpp"
 
 namespace foster::commands {
@@ -38,8 +39,9 @@ void report_claim(Draft& draft, const Certificate& certificate) {
   draft.say("lyapunov", certificate.lyapunov);
   draft["epsilon"] = claim.epsilon ? Json(claim.epsilon->to_double()) : Json();
   draft["constant"] = claim.constant ? Json(claim.constant->to_double()) : Json();
-  draft.line("drift", claim.epsilon ? drift_text(claim.epsilon->to_double(), claim.constant->to_double())
-                                    : "does not fall along a reachable ray");
+  draft.line("drift", claim.epsilon
+                          ? "at most " + drift_bound_text(claim.epsilon->to_double(), claim.constant->to_double())
+                          : "does not fall along a reachable ray");
 }
 
 }  // namespace

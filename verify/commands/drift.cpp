@@ -1,7 +1,5 @@
 #include "solvers/certify/drift.hpp"
 
-#include <fmt/format.h>
-
 #include "verify/commands/commands.hpp"
 
 namespace foster::commands {
@@ -25,13 +23,11 @@ Answer run_drift(const Arguments& arguments) {
   draft.say("status", to_string(result.status));
   draft["epsilon"] = to_json(result.epsilon);
   draft["constant"] = to_json(result.constant);
-  if (result.epsilon) draft.line("drift", drift_text(*result.epsilon, *result.constant));
+  if (result.epsilon) draft.line("drift", "at most " + drift_bound_text(*result.epsilon, *result.constant));
   draft["witness"] = nullptr;
   if (const auto& witness = result.witness) {
     draft["witness"] = {{"origin", witness->origin}, {"direction", witness->direction}, {"slope", witness->slope}};
-    draft.line("witness",
-               fmt::format("from {}, each step of [{}] changes the drift by {:+.4g}", model.describe(witness->origin),
-                           fmt::join(witness->direction, ", "), witness->slope));
+    draft.line("witness", witness->describe(model));
   }
   draft.say("note", result.note);
   draft.attach(result.certificate.get());

@@ -1,8 +1,7 @@
-#include "solvers/exact/growth.hpp"
-#include "solvers/exact/reach.hpp"
-#include "solvers/exact/walls.hpp"
+#include "solvers/exact/box.hpp"
+#include "solvers/solve.hpp"
 #include "verify/commands/commands.hpp"
-#include "verify/report/exports.hpp"
+#include "verify/commands/model_formats.hpp"
 
 namespace foster::commands {
 namespace {
@@ -30,7 +29,7 @@ Answer run_export(const Arguments& arguments) {
   const Box box = box_to_export(arguments, model, budget);
   const PulseScope scope(budget);
   Patterns patterns(model, budget);
-  const Stencil stencil(patterns, std::make_shared<const StateSpace>(reachable_states(patterns, box)));
+  const Stencil stencil(patterns, box);
   std::string text = export_model(stencil, format);
 
   draft.say("format", arguments.text("--format"));

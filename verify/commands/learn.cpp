@@ -1,11 +1,11 @@
 #include <fmt/format.h>
 
 #include "lib/base/format.hpp"
-#include "lib/lookahead/lookahead_policy.hpp"
-#include "lib/policy/file.hpp"
-#include "lib/policy/network_policy.hpp"
+#include "lib/learned/file.hpp"
+#include "lib/learned/lookahead_policy.hpp"
+#include "lib/learned/network_policy.hpp"
 
-#include "solvers/exact/walls.hpp"
+#include "solvers/exact/box.hpp"
 #include "solvers/learn/auto/learner.hpp"
 #include "solvers/learn/grade.hpp"
 #include "solvers/learn/harness.hpp"
@@ -129,7 +129,7 @@ PpoOptions ppo_options(const Arguments& arguments, bool stop) {
 }
 
 std::string grade_text(const Grade& grade) {
-  if (grade.diverges) return "none: the last policy diverges in simulation";
+  if (grade.diverges) return "none: the last policy diverges";
   if (!grade.exact) return sampled_text(grade.cost);
   const std::string basis =
       grade.cost.lower && grade.cost.upper ? "proved: " + proved_text(grade.cost) : "if it behaves beyond the box";
@@ -144,6 +144,7 @@ struct Learned {
   std::uint64_t seed = 0;
   double seconds = 0;
   std::string note;  // why it stopped short, if it did
+  std::int64_t skipped_updates = 0;
 };
 
 Answer report_learned(Draft& draft, const Arguments& arguments, const Learned& learned, const Budget& budget) {
@@ -159,6 +160,9 @@ Answer report_learned(Draft& draft, const Arguments& arguments, const Learned& l
   draft.online(learned.cost);
   draft.steps(learned.steps, learned.seed);
   draft["learning_seconds"] = learned.seconds;
+  if (learned.skipped_updates > 0)
+    draft.answer.warnings.push_back(fmt::format("{} updates were skipped, since their gradients overflowed",
+                                                format_count(learned.skipped_updates)));
   const bool grading_is_cut = learned.policy && !grade.exact && budget.expired();
   draft.say("note", learned.note.empty() && grading_is_cut ? "the grading is cut short, since " + budget.why_expired()
                                                            : learned.note);
@@ -177,7 +181,7 @@ Answer run_ppo(const Arguments& arguments, Draft& draft, const Budget& budget, b
     draft.answer.rule = [actor = result.actor](auto... parts) mutable { actor.probabilities(parts...); };
     return report_learned(draft, arguments,
                           {nullptr, result.cost, result.steps, options.seed, result.seconds,
-                           result.out_of_budget ? budget.why_expired() : ""},
+                           result.out_of_budget ? budget.why_expired() : "", result.skipped_updates},
                           budget);
   }
   const Model& model = arguments.model();
@@ -191,7 +195,7 @@ Answer run_ppo(const Arguments& arguments, Draft& draft, const Budget& budget, b
       !result.out_of_budget ? "" : budget.why_expired() + (draft.saves() ? "; the same command goes on from here" : "");
   return report_learned(draft, arguments,
                         {std::make_shared<NetworkPolicy>(model, result.actor), result.cost, result.steps, options.seed,
-                         result.seconds, note},
+                         result.seconds, note, result.skipped_updates},
                         budget);
 }
 

@@ -73,8 +73,16 @@ std::vector<Arguments> runs_of(const Arguments& arguments, const Sweep& sweep) {
   return runs;
 }
 
+/// For a run of `simulate` or `learn`, which has no status of its own.
+std::string sampled_status(const Json& run, ExitCode code) {
+  if (code != answered) return "unfinished";
+  if (run["cost"]["value"].is_null()) return "diverges";
+  return run["cost"]["lower"].is_null() && run.value("graded_by", Json()) != "evaluate" ? "unsettled" : "finite";
+}
+
 /// The fields of a run that go in the table, with their headings.
-std::vector<std::pair<std::string, Json>> cells_of(const Json& run, const Sweep& sweep, const std::string& value) {
+std::vector<std::pair<std::string, Json>> cells_of(const Json& run, ExitCode code, const Sweep& sweep,
+                                                   const std::string& value) {
   std::vector<std::pair<std::string, Json>> cells;
   if (!sweep.name.empty()) cells.emplace_back(sweep.name, value);
   for (const char* key : {"seed", "status", "epsilon", "constant"}) {
@@ -84,10 +92,7 @@ std::vector<std::pair<std::string, Json>> cells_of(const Json& run, const Sweep&
   if (run.contains(main))
     cells.insert(cells.end(),
                  {{main, run[main]["value"]}, {"lower", run[main]["lower"]}, {"upper", run[main]["upper"]}});
-  if (run.contains("cost") && !run.contains("status"))
-    cells.emplace_back("status", !run["note"].is_null() && run["cost"]["value"].is_null() ? "unfinished"
-                                 : run["cost"]["value"].is_null()                         ? "diverges"
-                                                                                          : "finite");
+  if (run.contains("cost") && !run.contains("status")) cells.emplace_back("status", sampled_status(run, code));
   for (const Json& at : run.value("at", Json::array()))
     cells.emplace_back(fmt::format("V({})", at["state"].get<std::string>()), at["value"]);
   const Json measures = run.value("measures", Json::object());
@@ -97,9 +102,8 @@ std::vector<std::pair<std::string, Json>> cells_of(const Json& run, const Sweep&
 
 std::string cell_text(const std::string& heading, const Json& cell) {
   if (!cell.is_number_float()) return cell.is_string() ? cell.get<std::string>() : cell.is_null() ? "-" : cell.dump();
-  return rounded(cell, heading == "lower" || heading == "epsilon"    ? -1
-                       : heading == "upper" || heading == "constant" ? 1
-                                                                     : 0);
+  if (heading == "lower" || heading == "epsilon") return format_down(cell);
+  return heading == "upper" || heading == "constant" ? format_up(cell) : fmt::format("{:.6g}", cell.get<double>());
 }
 
 Plot plot_runs(const Json& runs, const Sweep& sweep) {
@@ -123,13 +127,14 @@ Plot plot_runs(const Json& runs, const Sweep& sweep) {
   return plot;
 }
 
-/// The mean cost over the seeds of each value, if every one has a cost.
+/// The mean cost over the seeds of each value, if every one is finite.
 std::string mean_lines(const Json& runs, const Sweep& sweep) {
   std::string lines;
   for (std::size_t v = 0; v < sweep.values.size() && sweep.seeds > 1 && runs[0].contains("cost"); ++v) {
     std::vector<double> costs;
     for (std::int64_t k = 0; k < sweep.seeds; ++k) {
-      if (const Json& cost = runs[v * sweep.seeds + k]["cost"]["value"]; !cost.is_null()) costs.push_back(cost);
+      const Json& run = runs[v * sweep.seeds + k];
+      if (sampled_status(run, answered) == "finite") costs.push_back(run["cost"]["value"]);
     }
     if (std::ssize(costs) == sweep.seeds)
       lines += fmt::format("mean cost{}: {}\n", sweep.name.empty() ? "" : " at " + sweep.values[v],
@@ -175,7 +180,7 @@ Answer run_repeatedly(const Command& command, const Arguments& arguments) {
     all.json.push_back(answers[k].json);
     if (answers[k].code != answered && answers[k].json["note"].is_string())
       all.warnings.push_back(fmt::format("run {}: {}", k + 1, answers[k].json["note"].get<std::string>()));
-    const auto cells = cells_of(answers[k].json, sweep, sweep.values[k / sweep.seeds]);
+    const auto cells = cells_of(answers[k].json, answers[k].code, sweep, sweep.values[k / sweep.seeds]);
     std::vector<std::string> headings;
     std::vector<std::string> shown;
     std::vector<std::string> saved;

@@ -1,11 +1,11 @@
 #include "solvers/solve.hpp"
 #include "lib/base/format.hpp"
+#include "lib/learned/file.hpp"
 #include "lib/model/load.hpp"
-#include "lib/policy/file.hpp"
+#include "solvers/exact/box.hpp"
 #include "solvers/exact/measures.hpp"
-#include "solvers/exact/walls.hpp"
 #include "verify/commands/commands.hpp"
-#include "verify/report/pictures.hpp"
+#include "verify/commands/pictures.hpp"
 
 namespace foster::commands {
 namespace {
@@ -134,7 +134,7 @@ Answer run_solve(const Arguments& arguments) {
   bool is_complete = report_measures(draft, arguments, *solved, measures, options.tolerance, budget);
   if (evaluates) report_relaxation(draft, model, solution);
   report_truncation(draft, model, solution, !options.box.empty());
-  if (solution.cost.value && !solution.converged)
+  if (has_cost(solution) && !solution.converged)
     draft.line("tolerance", fmt::format("{:g} was not met", options.tolerance));
   draft.say("note", solution.note);
   draft.attach(solution.certificate.get());

@@ -2,7 +2,7 @@
 
 #include "verify/commands/commands.hpp"
 #include "verify/report/results.hpp"
-#include "verify/run.hpp"
+#include "verify/study/run.hpp"
 
 namespace foster::commands {
 namespace {

@@ -26,13 +26,21 @@ using kainjow::mustache::object;
 struct Work {
   std::string_view id_prefix;
   const char* title;
+  const char* about = "";
 };
 
 // A claim belongs to the first work that matches.
-constexpr std::array works = {Work{"npg.", "Natural policy gradient with a state-dependent step"},
-                              Work{"stop.", "STOP: stability then optimality"},
-                              Work{"auto.", "auto: foster's own learner"}, Work{"published.", "Published optima"},
-                              Work{"", "Other claims"}};
+constexpr std::array works = {
+    Work{"npg.", "Natural policy gradient with a state-dependent step",
+         "From the slides of Srikant, with Murthy, Grosof and Maguluri, Learning and Control in Countable State "
+         "Spaces. The class holds every inner policy, used with probability min(1, 1 / (L |x|_1)) and otherwise "
+         "replaced by a stable fallback. Regret is against the best of the class, and a bound's slack is its ratio to "
+         "what was measured."},
+    Work{"stop.", "STOP: stability then optimality",
+         "From the paper Revisiting Familiar Places in an Infinite World. STOP is PPO with the change of a potential "
+         "added to its cost: |x|^2 in STOP-Q, and the cost itself in STOP-L. J^S is the long-run growth of the cost. "
+         "The later settings are those of the authors' public code, which goes with a later version of the paper."},
+    Work{"auto.", "auto: foster's own learner"}, Work{"published.", "Published optima"}, Work{"", "Other claims"}};
 
 constexpr std::array<std::pair<Verdict, const char*>, 4> meanings = {{
     {Verdict::proved, "A certificate covers the whole claim on this model."},
@@ -116,10 +124,12 @@ class Contents {
       std::string file;
       for (int number = 1; file.empty() || figures.contains(file); ++number)
         file = fmt::format("figures/{}{}.svg", slug(finding.id + " " + finding.model), number);
-      plots.emplace_back(
-          object{{"svg", figures[file] = svgs[p]}, {"file", file}, {"caption", finding.plots[p].caption}});
+      plots.emplace_back(object{{"svg", figures[file] = svgs[p]},
+                                {"file", file},
+                                {"alt", finding.plots[p].y_label + " against " + finding.plots[p].x_label},
+                                {"caption", finding.plots[p].caption}});
     }
-    const std::string one_line = boost::replace_all_copy(finding.command, "\r", "\n");
+    const std::string command = boost::replace_all_copy(finding.command, "\r", "\n");
     items_.emplace_back(object{{"anchor", anchor_of(k)},
                                {"model", finding.model},
                                {"verdict", std::string(to_string(finding.verdict))},
@@ -129,7 +139,7 @@ class Contents {
                                {"figures", rows},
                                {"plots", plots},
                                {"command", optional_text(finding.command)},
-                               {"indented_command", boost::replace_all_copy(one_line, "\n", "\n    ")}});
+                               {"indented_command", boost::replace_all_copy(command, "\n", "\n    ")}});
   }
 
   /// The claim of findings_[first], with every later finding on it. Anchors are positions, since names may repeat.
@@ -167,7 +177,8 @@ class Contents {
         const bool opens_claim = &*std::ranges::find(findings_, findings_[k].id, &Finding::id) == &findings_[k];
         if (opens_claim && &work_of(findings_[k].id) == &work) claims.push_back(claim_at(k));
       }
-      if (!claims.empty()) result.emplace_back(object{{"title", work.title}, {"claims", claims}});
+      if (!claims.empty())
+        result.emplace_back(object{{"title", work.title}, {"about", optional_text(work.about)}, {"claims", claims}});
     }
     return result;
   }

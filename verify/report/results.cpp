@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "lib/base/error.hpp"
+#include "lib/base/json.hpp"
 
 namespace foster {
 
@@ -54,7 +55,7 @@ Report parse_results(std::string_view text) {
     }
     return {results.at("study"), results.at("description"), results.at("claims"), results.at("highlights")};
   } catch (const json::exception& error) {
-    throw InputError("cannot read the results: {}", error.what());
+    throw InputError("cannot read the results: {}", cause_of(error));
   }
 }
 

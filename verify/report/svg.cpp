@@ -9,18 +9,17 @@
 #include <kainjow/mustache.hpp>
 #include <stdexcept>
 
+#include "lib/base/estimate.hpp"
 #include "verify/subprocess.hpp"
 
 // Labels never reach gnuplot, which would run backticks and rewrite other characters. It draws Mustache tags in their
 // places, and the labels are escaped into the finished picture.
 
-#include "lib/base/estimate.hpp"
-
 namespace foster {
 namespace {
 
-// Okabe and Ito's palette, with the colours that are faint on white last.
-constexpr std::array colours = {"#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000", "#f0e442"};
+// Okabe and Ito's palette, with its yellow darkened to show on white.
+constexpr std::array colours = {"#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000", "#8c6d1f"};
 constexpr std::size_t black = 6;
 // One fewer than the colours, so that a repeated colour has a new marker.
 constexpr std::array markers = {7, 5, 9, 13, 11, 6, 4};
@@ -89,7 +88,8 @@ class Axis {
     if (logarithmic_ && greatest_ >= 10 * least_) return fmt::format("set logscale {0}\nset format {0} '%h'\n", name_);
     std::string script = fmt::format("set format {} '%.7h'\n", name_);
     // Within a decade there may be no power of ten to mark, so the ticks are evenly stepped.
-    if (logarithmic_) script += fmt::format("set logscale {0}\nset {0}tics nologscale\nset autoscale {0}fix\n", name_);
+    if (logarithmic_ && has_width())
+      script += fmt::format("set logscale {0}\nset {0}tics nologscale\nset autoscale {0}fix\n", name_);
     if (has_width()) script += fmt::format("set {}tics {:e}\n", name_, tick_step());
     return script;
   }

@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-#include "verify/report/plot.hpp"
+#include "verify/plot.hpp"
 
 namespace foster {
 

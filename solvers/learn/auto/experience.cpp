@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "lib/base/error.hpp"
-#include "lib/lookahead/lookahead.hpp"
+#include "lib/learned/lookahead.hpp"
 
 namespace foster {
 

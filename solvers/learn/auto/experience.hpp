@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "lib/model/point_numbers.hpp"
+#include "lib/base/point_numbers.hpp"
 #include "lib/sim/environment.hpp"
 
 namespace foster {

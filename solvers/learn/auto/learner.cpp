@@ -32,6 +32,30 @@ constexpr int held_steps = 25;
 constexpr std::int64_t everywhere = std::int64_t(1) << 53;
 constexpr std::uint64_t auto_stream = 0x6175746f;
 
+/// Whether MaxWeight or V is to act far out.
+class Trust {
+ public:
+  bool in_maxweight() const { return in_maxweight_; }
+  /// Whether MaxWeight has failed, and the last epoch climbed.
+  bool is_lost() const { return !in_maxweight_ && climbed_; }
+
+  /// Takes in an epoch, with its least |x|_1.
+  void review(bool came_back, std::int64_t lowest) {
+    climbed_ = !came_back && lowest > last_lowest_;
+    last_lowest_ = lowest;
+    escapes_ = climbed_ ? escapes_ + 1 : 0;
+    if (escapes_ < most_escapes) return;
+    in_maxweight_ = !in_maxweight_;
+    escapes_ = 0;
+  }
+
+ private:
+  bool in_maxweight_ = true;
+  bool climbed_ = false;
+  int escapes_ = 0;
+  std::int64_t last_lowest_ = 0;
+};
+
 class AutoLearner {
  public:
   AutoLearner(Environment& environment, const AutoOptions& options, const Budget& budget)
@@ -80,9 +104,9 @@ class AutoLearner {
         rule_.radius = -1;
         choices_.clear();
       }
-      const int action = is_lost_ && result_.steps % (4 * held_steps) < held_steps ? held_action(here)
-                         : random_.uniform() < exploration                         ? random_action(here)
-                                                                                   : best_action(here);
+      const int action = trust_.is_lost() && result_.steps % (4 * held_steps) < held_steps ? held_action(here)
+                         : random_.uniform() < exploration                                 ? random_action(here)
+                                                                                           : best_action(here);
       const Environment::Step step = environment_.step(action);
       result_.cost.add(step.cost, step.elapsed);
       const int there = experience_.meet(environment_);
@@ -140,17 +164,10 @@ class AutoLearner {
     }
     if (double(result_.steps) < first_fit_steps) return;
     const bool is_back = has_come_back();
-    escapes_ = is_back || lowest_ <= last_lowest_ ? 0 : escapes_ + 1;
-    last_lowest_ = lowest_;
-    const bool has_swapped = escapes_ == most_escapes;
-    if (has_swapped) {
-      trusts_maxweight_ = !trusts_maxweight_;
-      escapes_ = 0;
-    }
-    is_lost_ = !trusts_maxweight_ && (has_swapped || escapes_ > 0);
-    if (trusts_maxweight_ && !is_back) return;
-    rule_.radius = trusts_maxweight_ ? farthest_norm(experience_, rule_) : everywhere;
-    fit_values(experience_, laws_, trusts_maxweight_, rule_, random_);
+    trust_.review(is_back, lowest_);
+    if (trust_.in_maxweight() && !is_back) return;
+    rule_.radius = trust_.in_maxweight() ? farthest_norm(experience_, rule_) : everywhere;
+    fit_values(experience_, laws_, trust_.in_maxweight(), rule_, random_);
   }
 
   /// Whether the last epoch came down to where the whole trajectory has spent its lowest steps. One that diverges, or
@@ -176,10 +193,7 @@ class AutoLearner {
   Lookahead rule_;
   std::vector<int> choices_;  // the rule's action in each situation, or -1 until it is needed
   std::int64_t lowest_ = 0;   // |x|_1 in this epoch
-  std::int64_t last_lowest_ = 0;
-  int escapes_ = 0;
-  bool trusts_maxweight_ = true;
-  bool is_lost_ = false;  // MaxWeight has failed, and the last epoch climbed
+  Trust trust_;
   int held_ = 0;
   AutoResult result_;
 };

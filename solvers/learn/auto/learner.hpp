@@ -1,7 +1,7 @@
 #pragma once
 
 #include "lib/base/budget.hpp"
-#include "lib/lookahead/lookahead.hpp"
+#include "lib/learned/lookahead.hpp"
 #include "lib/sim/batch_means.hpp"
 
 namespace foster {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "lib/lookahead/lookahead.hpp"
+#include "lib/learned/lookahead.hpp"
 #include "solvers/learn/auto/experience.hpp"
 
 namespace foster {

@@ -111,30 +111,17 @@ double ExactCritic::evaluate() {
   return series_.solution.gain;
 }
 
-void ExactCritic::q(std::span<const Int> situation, std::span<double> out) {
-  std::ranges::fill(out, 0);
-  const StateIndex state = stencil_.space().find(situation);
-  if (state == no_state) return;
-  const Run& run = *std::prev(std::ranges::upper_bound(stencil_.runs(), state, {}, &Run::first));
-  const std::vector<Point>& all = stencil_.patterns().observations();
-  const Point seen(situation.begin() + stencil_.model().state_size(), situation.end());
-  const auto rows =
-      std::span(run.pattern->row_of).subspan((std::ranges::lower_bound(all, seen) - all.begin()) * out.size());
-  for (std::size_t a = 0; a < out.size(); ++a)
-    out[a] = rows[a] < 0 ? 0 : series_.values[run.entry(rows[a], state - run.first)];
-}
-
 double ExactCritic::planted(const Run& run, int row, StateIndex k) {
   const double size = error_.size * (error_.weighted ? squares_[run.first + k] : 1);
   if (!error_.adversarial) return size * (2 * random_.uniform() - 1);
   // Under some observation the best policy may use every row, so what counts is how often it prefers this one.
-  const auto value = [&](int other) { return best_values_[run.entry(other, k)]; };
+
   double offered = 0;
   double taken = 0;
   for (const Pattern::Group& group : run.pattern->groups) {
     if (group.rows.size() < 2 || std::ranges::count(group.rows, row) == 0) continue;
     offered += group.probability;
-    if (std::ranges::min(group.rows, {}, value) == row) taken += group.probability;
+    if (run.least_row(group, k, best_values_) == row) taken += group.probability;
   }
   return offered == 0 ? 0 : size * (2 * taken / offered - 1);
 }

@@ -32,7 +32,7 @@ class ExactCritic : public Critic {
   ExactCritic(const Truncation& best, PoissonSeries& series, const Task& task, const PlantedError& error);
 
   double evaluate() override;
-  void q(std::span<const Int> situation, std::span<double> out) override;
+
   void descend(double step) override;
   PolicyPtr inner() override;
 

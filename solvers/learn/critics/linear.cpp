@@ -32,7 +32,7 @@ void for_each_product(const Features::List& list, Visit visit) {
   }
 }
 
-class LinearCritic : public Critic {
+class LinearCritic : public LearnedCritic {
  public:
   explicit LinearCritic(const Task& task)
       : task_(task),
@@ -153,8 +153,7 @@ class LinearCritic : public Critic {
   }
 
   /// Now and then the equations are nearly singular, and one wild V would outweigh all the other terms of the logits.
-  /// So a
-  /// V whose mean is far from the last one's is passed over, unless that keeps happening.
+  /// So a V whose mean is far from the last one's is passed over, unless that keeps happening.
   void take_up(const Eigen::VectorXd& weights) {
     const auto mean = [this](const Eigen::VectorXd& of) {
       return td_.col(0).tail(products_ - 1).dot(of.tail(products_ - 1));
@@ -191,6 +190,6 @@ class LinearCritic : public Critic {
 
 }  // namespace
 
-std::unique_ptr<Critic> make_linear_critic(const Task& task) { return std::make_unique<LinearCritic>(task); }
+std::unique_ptr<LearnedCritic> make_linear_critic(const Task& task) { return std::make_unique<LinearCritic>(task); }
 
 }  // namespace foster

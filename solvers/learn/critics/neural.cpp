@@ -35,7 +35,7 @@ struct Fit {
 
 /// One network fits Q - V over 1 + |x|_2^2, in `unit_`s. The logits are a sum of all such fits so far, which would grow
 /// ever dearer to work out, so a second network tracks their mean.
-class NeuralCritic : public Critic {
+class NeuralCritic : public LearnedCritic {
  public:
   explicit NeuralCritic(const Task& task)
       : task_(task),
@@ -149,7 +149,7 @@ class NeuralCritic : public Critic {
 
 }  // namespace
 
-std::unique_ptr<Critic> make_neural_critic(const Task& task) {
+std::unique_ptr<LearnedCritic> make_neural_critic(const Task& task) {
   task.budget.check_memory(8000.0 * task.model.action_count());  // two networks, with their gradients and moments
   return std::make_unique<NeuralCritic>(task);
 }

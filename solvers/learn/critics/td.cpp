@@ -34,7 +34,7 @@ class Logits : public Policy {
   Vector own_;
 };
 
-class TdCritic : public Critic {
+class TdCritic : public LearnedCritic {
  public:
   explicit TdCritic(const Task& task)
       : task_(task), replay_(task), logits_(std::make_shared<Logits>(task, replay_.situations())) {}
@@ -64,11 +64,8 @@ class TdCritic : public Critic {
     const Model& model = task_.model;
     const PointNumbers& situations = replay_.situations();
     Box box;
-    for (int s = 0; s < situations.size(); ++s) {
-      Box point;
-      for (const Int value : situations[s].first(model.state_size())) point.push_back({value, value});
-      box = hull(std::move(box), point);
-    }
+    for (int s = 0; s < situations.size(); ++s)
+      box = hull_with(std::move(box), situations[s].first(model.state_size()));
     const LineNumbers lines(box, longest_side(box));
     std::vector<StateSpace::Segment> segments;
     for (int s = 0; s < situations.size(); ++s)
@@ -91,6 +88,6 @@ class TdCritic : public Critic {
 
 }  // namespace
 
-std::unique_ptr<Critic> make_td_critic(const Task& task) { return std::make_unique<TdCritic>(task); }
+std::unique_ptr<LearnedCritic> make_td_critic(const Task& task) { return std::make_unique<TdCritic>(task); }
 
 }  // namespace foster

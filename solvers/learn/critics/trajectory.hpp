@@ -1,6 +1,6 @@
 #pragma once
 
-#include "lib/model/point_numbers.hpp"
+#include "lib/base/point_numbers.hpp"
 #include "lib/sim/model_environment.hpp"
 #include "solvers/learn/critics/critic.hpp"
 

@@ -24,7 +24,7 @@ LearningRuns run_sampled_npg(const Trial& trial) {
     const std::string named =
         fmt::format("--method npg --threshold {} --fallback {} --steps {} --seed {}", settings.threshold,
                     identity_of_policy(settings.fallback), options.samples, options.seed);
-    runs[k] = kept_run(trial, run_description(trial.model, named), [&] {
+    runs[k] = kept_run(trial, run_description(identity_of(trial.model), named), [&] {
       const NpgResult result = learn_npg(trial.model, options, trial.budget);
       if (std::ssize(result.paid) < npg_iterations) throw OutOfBudget(trial.budget.why_expired());
       LearningRun run{std::vector<double>(curve_points)};
@@ -80,7 +80,7 @@ Finding decide(const LearningCostEvidence& evidence) {
   evidence.yardstick.add_levels(plot, evidence.steps);
   finding.plots.push_back(std::move(plot));
   if (!is_full_scope(evidence.steps, evidence.own.size())) {
-    finding.summary = "Too few seeds or steps for a verdict. " + finding.summary;
+    say_scope_is_short(finding);
   } else if (*ratio.upper < 0.5 || *ratio.lower > 0.5) {
     finding.verdict = *ratio.upper < 0.5 ? Verdict::supported : Verdict::refuted;
   }

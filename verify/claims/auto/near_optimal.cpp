@@ -4,10 +4,10 @@
 #include <nlohmann/json.hpp>
 
 #include "lib/base/format.hpp"
-#include "lib/lookahead/lookahead_policy.hpp"
-#include "verify/claims/assumptions.hpp"
+#include "lib/learned/lookahead_policy.hpp"
 #include "verify/claims/auto/claims.hpp"
 #include "verify/claims/measured.hpp"
+#include "verify/claims/survey.hpp"
 #include "verify/parallel.hpp"
 
 namespace foster {
@@ -21,8 +21,7 @@ double median_cost(const std::vector<Grade>& grades, int side) {
                     : exact || side == 0 ? *cost.value + side * error
                                          : (side < 0 ? cost.lower : cost.upper).value_or(side * infinity));
   }
-  std::ranges::sort(costs);
-  return (costs[(costs.size() - 1) / 2] + costs[costs.size() / 2]) / 2;
+  return median(costs);
 }
 
 std::string grade_text(const Grade& grade) {
@@ -71,15 +70,18 @@ Finding decide(const NearOptimalEvidence& evidence) {
   const double optimum = *evidence.optimum.value;
   const double margin = evidence.within * std::abs(optimum);
   const auto diverged = std::ranges::count_if(grades, &Grade::diverges);
+  const bool any_solved = std::ranges::any_of(grades, &Grade::exact);
   const auto percent = [&](double cost) {
     return std::max(0.01, std::ceil(1e4 * (cost - *evidence.optimum.lower) / std::abs(optimum)) / 100);
   };
   Finding finding{
-      .summary = fmt::format("The median policy costs {:.4g}, at most {:.2f}% above the optimum of {:.4g}{}.",
-                             median_cost(grades, 0), percent(median_cost(grades, 1)), optimum,
-                             diverged > 0 ? fmt::format(", and {} diverged", diverged) : ""),
+      .summary =
+          fmt::format("The median policy costs {:.4g}{}, against the optimum of {:.4g}. With its error, it is at most "
+                      "{:.2f}% above{}.",
+                      median_cost(grades, 0), any_solved ? "" : " in simulation", optimum,
+                      percent(median_cost(grades, 1)), diverged > 0 ? fmt::format(", and {} diverged", diverged) : ""),
       .scope = seeds_and_steps(evidence.first_seed, grades.size(), evidence.steps) +
-               " A cost from Poisson's equation assumes that the policy behaves beyond the box.",
+               (any_solved ? " A cost from Poisson's equation assumes that the policy behaves beyond the box." : ""),
       .figures = {{"optimum", format_bounds(*evidence.optimum.lower, *evidence.optimum.upper)},
                   {"claimed", fmt::format("at most {:.5g}, {:.3g}% more", optimum + margin, 100 * evidence.within)}},
       .plots = {{"The cost while learning: the geometric mean over the seeds, with its 95% interval.",
@@ -94,7 +96,7 @@ Finding decide(const NearOptimalEvidence& evidence) {
   for (std::size_t k = 0; k < grades.size(); ++k)
     finding.figures.push_back({fmt::format("seed {}", evidence.first_seed + k), grade_text(grades[k])});
   if (!is_full_scope(evidence.steps, grades.size())) {
-    finding.summary = "Too few seeds or steps for a verdict. " + finding.summary;
+    say_scope_is_short(finding);
   } else if (diverged > 0 || median_cost(grades, -1) > *evidence.optimum.upper + margin) {
     finding.verdict = Verdict::refuted;
   } else if (median_cost(grades, 1) <= *evidence.optimum.lower + margin) {

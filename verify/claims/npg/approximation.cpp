@@ -7,6 +7,7 @@
 #include <map>
 
 #include "lib/nn/adam.hpp"
+#include "verify/claims/curves.hpp"
 
 namespace foster {
 namespace {
@@ -130,11 +131,6 @@ class Fit {
   Network network_;
   double unit_ = 1;
 };
-
-double median(Vector values) {
-  std::ranges::sort(values);
-  return (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
-}
 
 }  // namespace
 

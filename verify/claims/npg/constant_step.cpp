@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "solvers/exact/walls.hpp"
+#include "solvers/exact/box.hpp"
 
 namespace foster {
 

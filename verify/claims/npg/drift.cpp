@@ -8,7 +8,7 @@
 #include "lib/base/format.hpp"
 #include "solvers/certify/box_drift.hpp"
 #include "solvers/choice.hpp"
-#include "verify/claims/assumptions.hpp"
+#include "verify/claims/survey.hpp"
 
 namespace foster {
 namespace {
@@ -16,19 +16,6 @@ namespace {
 using DriftStatus = DriftResult::Status;
 
 double bound_at(const DriftResult& drift, double norm) { return *drift.constant - *drift.epsilon * norm; }
-
-/// Four digits, rounded up, so that a printed bound is still a bound. Noise in the last bits does not round it up.
-double rounded_up(double value) {
-  if (value == 0) return 0;
-  const double unit = std::pow(10, std::floor(std::log10(std::abs(value))) - 3);
-  return std::ceil(value / unit - 1e-6) * unit;
-}
-
-std::string epsilon_text(const DriftResult& drift) { return fmt::format("{:.4g}", -rounded_up(-*drift.epsilon)); }
-std::string constant_text(const DriftResult& drift) { return fmt::format("{:.4g}", rounded_up(*drift.constant)); }
-std::string bound_text(const DriftResult& drift) {
-  return fmt::format("-{} |x|_1 + {}", epsilon_text(drift), constant_text(drift));
-}
 
 Plot drift_plot(const DriftEvidence& evidence) {
   constexpr std::size_t most_points = 400;
@@ -53,7 +40,7 @@ Plot drift_plot(const DriftEvidence& evidence) {
 
 void judge_constants(const DriftEvidence& evidence, Finding& finding) {
   const DriftResult& drift = evidence.drift;
-  finding.figures = {{"epsilon", epsilon_text(drift)}, {"c", constant_text(drift)}};
+  finding.figures = {{"epsilon", format_down(*drift.epsilon)}, {"c", format_up(*drift.constant)}};
   double slack = infinity;
   for (std::size_t n = 0; n < evidence.worst.size(); ++n)
     slack = std::min(slack, bound_at(drift, double(n)) - evidence.worst[n]);
@@ -65,8 +52,9 @@ void judge_constants(const DriftEvidence& evidence, Finding& finding) {
   }
   const bool certified = drift.status == DriftStatus::certified;
   finding.verdict = certified ? Verdict::proved : Verdict::supported;
-  finding.summary = fmt::format("MaxWeight's drift is at most {} in every state {}.", bound_text(drift),
-                                certified ? "it reaches" : "checked");
+  finding.summary =
+      fmt::format("MaxWeight's drift is at most {} in every state {}.",
+                  drift_bound_text(*drift.epsilon, *drift.constant), certified ? "it reaches" : "checked");
   if (const DriftResult& any = evidence.of_any_policy; has_constants(any)) {
     finding.figures.push_back({"beyond the claim: under any policy", drift_text(any)});
   }
@@ -96,14 +84,6 @@ void judge_failure(const DriftEvidence& evidence, Finding& finding) {
 
 }  // namespace
 
-bool has_constants(const DriftResult& drift) {
-  return (drift.status == DriftStatus::certified || drift.status == DriftStatus::estimated) && drift.epsilon > 0.0;
-}
-
-std::string drift_text(const DriftResult& drift) {
-  return has_constants(drift) ? fmt::format("{} ({})", bound_text(drift), to_string(drift.status)) : "none found";
-}
-
 extern const Claim npg_drift{
     "npg.drift",
     "If any policy stabilises the model then MaxWeight does, and under it the drift of |x|^2 is at most "
@@ -129,9 +109,7 @@ DriftEvidence measure_drift(const Trial& trial) {
     evidence.of_any_policy = check_drift(model, {}, {}, trial.solver_budget());
   }
   if (const auto& witness = evidence.drift.witness) {
-    evidence.witness =
-        fmt::format("from {}, each step of [{}] changes the drift by {:+.3g}", model.describe(witness->origin),
-                    fmt::join(witness->direction, ", "), witness->slope);
+    evidence.witness = witness->describe(model);
     evidence.optimum = measure_cost(trial, "optimal", {.tolerance = 1e-2});
     evidence.finite_cost_means_stable = survey_model(model, trial.solver_budget()).cost_at_least_linear;
   }

@@ -16,10 +16,6 @@ struct DriftEvidence {
   bool finite_cost_means_stable = false;
 };
 
-bool has_constants(const DriftResult& drift);
-/// "-0.02 |x|_1 + 93.12 (certified)", rounded so that it is still a bound.
-std::string drift_text(const DriftResult& drift);
-
 DriftEvidence measure_drift(const Trial& trial);
 Finding decide(const DriftEvidence& evidence);
 

@@ -5,9 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "solvers/exact/box.hpp"
 #include "solvers/exact/reach.hpp"
-#include "solvers/exact/walls.hpp"
-#include "verify/claims/npg/drift.hpp"
 
 namespace foster {
 namespace {
@@ -38,9 +37,8 @@ void require_cost_below_norm(const Stencil& stencil) {
   row_values(stencil, Vector(stencil.size()), costs);
   const std::vector<int> x_slots = stencil.model().x_slots();
   stencil.for_each_state([&](const Run& run, StateIndex k, const Point& state) {
-    double norm = 0;
-    for (const int i : x_slots) norm += std::abs(double(state[i]));
-    if (largest_row(run, k, costs) > norm * (1 + 1e-9)) throw AssumptionFails("the cost exceeds |x|_1");
+    if (largest_row(run, k, costs) > norm_at(x_slots, state) * (1 + 1e-9))
+      throw AssumptionFails("the cost exceeds |x|_1");
   });
 }
 
@@ -48,22 +46,13 @@ void require_cost_below_norm(const Stencil& stencil) {
 bool all_lead_to_start(const Truncation& truncation) {
   const Stencil& stencil = truncation.stencil;
   const Chain chain = stencil.chain(truncation.solution.weights);
-  std::vector<std::vector<StateIndex>> sources(stencil.size());
+  Sources sources(stencil.size());
   for (StateIndex from = 0; from < stencil.size(); ++from) {
     chain.for_each_jump(from, [&](StateIndex to, double rate) {
       if (rate > 0) sources[to].push_back(from);
     });
   }
-  std::vector<bool> seen(stencil.size());
-  std::vector<StateIndex> found{stencil.start()};
-  seen[stencil.start()] = true;
-  for (std::size_t next = 0; next < found.size(); ++next) {
-    for (const StateIndex from : sources[found[next]]) {
-      if (!seen[from]) found.push_back(from);
-      seen[from] = true;
-    }
-  }
-  return std::ssize(found) == stencil.size();
+  return std::ranges::count(steps_to({stencil.start()}, sources), -1) == 0;
 }
 
 }  // namespace

@@ -5,9 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "solvers/exact/reach.hpp"
-#include "solvers/exact/walls.hpp"
-#include "verify/claims/npg/drift.hpp"
+#include "solvers/exact/box.hpp"
 
 namespace foster {
 namespace {
@@ -17,8 +15,7 @@ constexpr double moment_tolerance = 1e-4;
 /// R D^2, for the greatest total rate R and the longest jump D near the start.
 double spread_of_moves(const Trial& trial) {
   Patterns patterns(trial.model, trial.solver_budget());
-  const Stencil stencil(patterns,
-                        std::make_shared<const StateSpace>(reachable_states(patterns, first_box(trial.model))));
+  const Stencil stencil(patterns, first_box(trial.model));
   const std::vector<int> x_slots = trial.model.x_slots();
   Point change(trial.model.state_size());
   double longest = 1;

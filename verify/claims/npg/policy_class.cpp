@@ -7,9 +7,9 @@
 
 #include "lib/base/format.hpp"
 #include "lib/model/other_costs.hpp"
-#include "solvers/exact/growth.hpp"
-#include "solvers/exact/walls.hpp"
-#include "verify/claims/npg/drift.hpp"
+#include "solvers/exact/box.hpp"
+#include "solvers/exact/tables.hpp"
+#include "solvers/solve.hpp"
 
 namespace foster {
 namespace {
@@ -125,21 +125,6 @@ Finding PolicyClass::qualified(Finding finding) {
   finding.summary += " The drift that the slides assume was not found for this class.";
   if (finding.verdict == Verdict::refuted) finding.verdict = Verdict::inconclusive;
   return finding;
-}
-
-bool is_within(const Model& model, const Box& box, Int divisor, const Point& state) {
-  for (std::size_t i = 0; i < box.size(); ++i) {
-    const Variable& variable = model.state[i];
-    if (!variable.range.is_bounded() && !box[i].contains(variable.start + divisor * (state[i] - variable.start)))
-      return false;
-  }
-  return true;
-}
-
-double squared_norm(const std::vector<int>& x_slots, const Point& state) {
-  double sum = 0;
-  for (const int i : x_slots) sum += double(state[i]) * double(state[i]);
-  return sum;
 }
 
 }  // namespace foster

@@ -5,8 +5,8 @@
 
 #include "solvers/certify/drift.hpp"
 #include "solvers/learn/npg.hpp"
-#include "verify/claims/assumptions.hpp"
 #include "verify/claims/measured.hpp"
+#include "verify/claims/survey.hpp"
 
 namespace foster {
 
@@ -75,11 +75,6 @@ class PolicyClass {
 };
 
 RegretRun regret_of(const NpgResult::Truth& truth, const Model& model, int iterations);
-
-/// Whether a state lies in the box shrunk toward the start by `divisor`. At a half, the walls distort values little.
-bool is_within(const Model& model, const Box& box, Int divisor, const Point& state);
-/// |x|_2^2, given the slots of x.
-double squared_norm(const std::vector<int>& x_slots, const Point& state);
 
 /// A Claim::judge for a claim about the class.
 template <auto Measure>

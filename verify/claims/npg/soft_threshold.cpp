@@ -7,8 +7,7 @@
 
 #include "lib/base/format.hpp"
 #include "solvers/choice.hpp"
-#include "verify/claims/assumptions.hpp"
-#include "verify/claims/npg/drift.hpp"
+#include "verify/claims/survey.hpp"
 
 namespace foster {
 namespace {

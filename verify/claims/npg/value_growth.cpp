@@ -6,9 +6,9 @@
 #include <cmath>
 
 #include "lib/base/format.hpp"
+#include "solvers/exact/box.hpp"
 #include "solvers/exact/reach.hpp"
-#include "solvers/exact/walls.hpp"
-#include "verify/claims/assumptions.hpp"
+#include "verify/claims/survey.hpp"
 
 namespace foster {
 namespace {

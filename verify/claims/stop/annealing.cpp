@@ -6,7 +6,7 @@ namespace foster {
 namespace {
 
 Experiment design_annealing(const Trial& trial) {
-  const Arm linear = Arm::stop_l().with("STOP-L", {{"cost", "plain"}});
+  const Arm linear = Arm::stop_l().with("STOP-L", {{"cost", "plain"}, {"anneal", "yes"}});
   const Arm quadratic = Arm::stop_q();
   const auto at_once = [](const Arm& arm) { return arm.with(arm.label + " with no annealing", {{"anneal", "no"}}); };
   Experiment experiment{.pictures = {{"With and without annealing, on the raw cost.",
@@ -38,8 +38,8 @@ extern const Claim stop_annealing = experiment_claim<design_annealing>(
     "stop.annealing",
     "Bringing the true cost in gradually helps STOP-L, STOP-Q does without it, and later and slower is better.",
     "On the raw cost, annealed STOP-L must beat STOP-L with no annealing, and STOP-Q with none must settle. For each, "
-    "the "
-    "latest and slowest schedule of the paper's grid must beat the earliest and fastest; no schedule is chosen from "
+    "the latest and slowest schedule of the paper's grid must beat the earliest and fastest; no schedule is chosen "
+    "from "
     "the runs.",
     {"grid"});
 

@@ -5,35 +5,18 @@
 
 #include "lib/base/format.hpp"
 #include "lib/policy/rule.hpp"
-#include "solvers/exact/reach.hpp"
 #include "solvers/exact/walls.hpp"
-#include "verify/claims/npg/policy_class.hpp"
+#include "verify/claims/measured.hpp"
 #include "verify/claims/stop/finite_horizon.hpp"
 
 namespace foster {
 namespace {
 
-using Sources = std::vector<std::vector<StateIndex>>;  // for each state, those that can jump to it
-
-/// The fewest jumps from each state to one of `goals`, or -1.
-std::vector<int> steps_to(std::vector<StateIndex> goals, const Sources& sources) {
-  std::vector<int> steps(sources.size(), -1);
-  for (const StateIndex goal : goals) steps[goal] = 0;
-  for (std::size_t k = 0; k < goals.size(); ++k) {
-    for (const StateIndex from : sources[goals[k]]) {
-      if (steps[from] >= 0) continue;
-      steps[from] = steps[goals[k]] + 1;
-      goals.push_back(from);
-    }
-  }
-  return steps;
-}
-
 /// On a box well past every constant that the state is compared with.
 Stencil past_landmarks(Patterns& patterns) {
   for (Box box = first_box(patterns.model());;) {
     patterns.budget().check_time();
-    Stencil stencil(patterns, std::make_shared<const StateSpace>(reachable_states(patterns, box)));
+    Stencil stencil(patterns, box);
     if (!grow_past(patterns.model(), landmark_box(stencil, {}), box)) return stencil;
   }
 }

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "verify/claims/assumptions.hpp"
 #include "verify/claims/claim.hpp"
+#include "verify/claims/survey.hpp"
 
 namespace foster {
 

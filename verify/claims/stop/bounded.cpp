@@ -4,8 +4,8 @@
 
 #include "lib/base/format.hpp"
 #include "lib/policy/rule.hpp"
-#include "verify/claims/assumptions.hpp"
 #include "verify/claims/measured.hpp"
+#include "verify/claims/survey.hpp"
 
 namespace foster {
 namespace {
@@ -20,9 +20,9 @@ extern const Claim stop_bounded{
     "stop.bounded",
     "If no step changes the cost by more than B in mean absolute value, then under every policy, stable or not, the "
     "long-run growth J^S of the cost is at most B.",
-    "B is worked out from the model's moves, before any run. The built-in policies and those of the model file are "
-    "then "
-    "simulated. Supported if every 99% interval for J^S lies at or below B, and refuted if one lies above it.",
+    "B is worked out from the model's moves at a sample of states, before any run. The built-in policies and those of "
+    "the model file are then simulated. Supported if every 99% interval for J^S lies at or below B. The claim is a "
+    "triangle inequality, so an interval above B shows only that the sample missed a larger increment.",
     {"seconds", "steps", "seed"},
     [](const Trial& trial) { return decide(measure_bounded_growth(trial)); }};
 
@@ -33,7 +33,7 @@ BoundedGrowthEvidence measure_bounded_growth(const Trial& trial) {
   require_bounded_increments(survey);
   if (!survey.cost_of_state_alone) throw AssumptionFails("the cost is not a function of the state alone");
   BoundedGrowthEvidence evidence{survey.increment, survey.states, trial.settings.seed};
-  for (const std::string& name : model.action_count() > 1 ? Rule::names(model) : std::vector<std::string>{"uniform"}) {
+  for (const std::string& name : Rule::distinct_names(model)) {
     Rule policy(model, name);
     evidence.runs.push_back(
         {name, simulate(model, policy, {trial.settings.steps, trial.settings.seed, confidence}, trial.budget)});
@@ -67,11 +67,7 @@ Finding decide(const BoundedGrowthEvidence& evidence) {
   };
   const SimulatedPolicy& fastest = highest(&Estimate::lower);
   const Estimate& growth = fastest.simulation.growth;
-  if (*growth.lower > bound * (1 + 1e-9)) {
-    finding.verdict = Verdict::refuted;
-  } else if (*highest(&Estimate::upper).simulation.growth.upper <= bound) {
-    finding.verdict = Verdict::supported;
-  }
+  if (*highest(&Estimate::upper).simulation.growth.upper <= bound) finding.verdict = Verdict::supported;
   if (*growth.lower > 0) {
     finding.figures.push_back({"slack, B over the largest J^S", fmt::format("{:.1f}", bound / *growth.value)});
     finding.summary =
@@ -80,7 +76,7 @@ Finding decide(const BoundedGrowthEvidence& evidence) {
   } else {
     finding.summary = fmt::format("The cost grows under no policy tried, and B = {:.4g}.", bound);
   }
-  if (finding.verdict == Verdict::inconclusive) finding.summary += " An interval straddles B.";
+  if (finding.verdict == Verdict::inconclusive) finding.summary += " An interval reaches above B.";
   return finding;
 }
 

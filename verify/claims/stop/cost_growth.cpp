@@ -7,9 +7,7 @@ namespace foster {
 std::string CostGrowth::text() const {
   if (is_zero()) return "0 (proved)";
   if (!is_positive()) return "not certified";
-  if (bounds.upper) return format_bounds(*bounds.lower, *bounds.upper) + " (proved)";
-  const std::string range = format_bounds(*bounds.lower, *bounds.lower * (1 + 1e-4));  // rounds it down
-  return "at least " + range.substr(0, range.find(' ')) + " (proved)";
+  return proved_text(bounds) + " (proved)";
 }
 
 CostGrowth certify_growth(const Trial& trial, const std::string& policy) {

@@ -4,9 +4,8 @@
 #include <cmath>
 #include <numeric>
 
-#include "lib/model/evaluate.hpp"
-#include "solvers/exact/reach.hpp"
-#include "solvers/exact/walls.hpp"
+#include "solvers/exact/box.hpp"
+#include "verify/claims/states.hpp"
 
 namespace foster {
 namespace {
@@ -17,17 +16,6 @@ constexpr double negligible = 1e-19;
 
 }  // namespace
 
-double cost_at(const Model& model, Point state) {
-  state.resize(model.slot_count());
-  return evaluate_quickly(model.graph, model.cost.node, state);
-}
-
-double norm_at(const std::vector<int>& x_slots, const Point& state) {
-  double sum = 0;
-  for (const int i : x_slots) sum += std::abs(double(state[i]));
-  return sum;
-}
-
 double last_exponent(const Series& mean) {
   const double last = mean.y.back();
   return last == 0 ? 0 : std::log2(last / *(mean.y.end() - 2));
@@ -36,7 +24,7 @@ double last_exponent(const Series& mean) {
 FiniteHorizon::FiniteHorizon(const Trial& trial, Policy& policy) : patterns_(trial.model, trial.solver_budget()) {
   Box box = first_box(trial.model);
   do {
-    stencil_.emplace(patterns_, std::make_shared<const StateSpace>(reachable_states(patterns_, box)));
+    stencil_.emplace(patterns_, box);
     chain_ = chain_of(policy);
   } while (!stays_inside(box));
 }

@@ -37,9 +37,4 @@ class FiniteHorizon {
 /// The power of the time at which a mean grows over its last doubling.
 double last_exponent(const Series& mean);
 
-/// c(s), for a cost of the state alone.
-double cost_at(const Model& model, Point state);
-/// |x|_1.
-double norm_at(const std::vector<int>& x_slots, const Point& state);
-
 }  // namespace foster

@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "lib/base/format.hpp"
-#include "verify/claims/assumptions.hpp"
+#include "verify/claims/survey.hpp"
 
 namespace foster {
 namespace {

@@ -6,13 +6,13 @@ namespace {
 
 Experiment design_ppo_diverges(const Trial& trial) {
   const Arm ppo = Arm::ppo();
-  const Arm normalised = ppo.with("normalised", {{"normalise", "yes"}});
+  const Arm normalised = ppo.with("PPO, normalised", {{"normalise", "yes"}});
   // The paper gives no length for an episode. In one of 1,000 steps the truncation could never bind.
   const Arm resets = ppo.with("trained with resets",
                               {{"reset-every", "10000"}, {"freeze-after", std::to_string(trial.settings.steps / 2)}});
   Experiment experiment{
       .pictures = {{"Common remedies. Those with resets are tested without, from half way.",
-                    {ppo, normalised, ppo.with("bounded", {{"transform", "tanh"}, {"cost", "reciprocal"}}), resets,
+                    {ppo, normalised, ppo.with("PPO, bounded", {{"transform", "tanh"}, {"cost", "reciprocal"}}), resets,
                      resets.with("with resets, truncated", {{"truncate", "1000"}})}},
                    {"Other costs in the place of the true one."},
                    {"The true cost, with a fixed multiple of the stability cost."}}};
@@ -40,6 +40,7 @@ Experiment design_ppo_diverges(const Trial& trial) {
 
 extern const Claim stop_ppo_diverges = experiment_claim<design_ppo_diverges>(
     "stop.ppo-diverges", "Plain PPO diverges, and so do the usual remedies and other choices of cost.",
-    "Each learner of the paper's Table 1 and Appendices F and G must diverge.", {"variants"});
+    "Each learner of the paper's Table 1 and Appendices F and G must diverge, or of the part that `variants` names.",
+    {"variants"});
 
 }  // namespace foster

@@ -6,7 +6,7 @@
 
 #include "lib/model/other_costs.hpp"
 #include "lib/policy/rule.hpp"
-#include "solvers/exact/growth.hpp"
+#include "solvers/solve.hpp"
 #include "verify/claims/stop/assumptions.hpp"
 #include "verify/claims/stop/finite_horizon.hpp"
 
@@ -47,7 +47,7 @@ RateStabilityEvidence measure_rate_stability(const Trial& trial) {
   const Model& model = trial.model;
   const Model squared = with_only_cost(model, sum_over_x(model, "", "^2"));
   RateStabilityEvidence evidence{model.action_count() == 1};
-  for (const std::string& name : evidence.has_one_policy ? std::vector<std::string>{"uniform"} : Rule::names(model)) {
+  for (const std::string& name : Rule::distinct_names(model)) {
     const auto policy = std::make_shared<Rule>(model, name);
     const FiniteHorizon horizon(trial, *policy);
     PolicyRun run{name, certify_growth(trial, name), horizon.cost, horizon.norm};

@@ -9,8 +9,8 @@
 #include "lib/base/format.hpp"
 #include "lib/sim/model_environment.hpp"
 #include "solvers/learn/ppo_settings.hpp"
-#include "verify/claims/assumptions.hpp"
 #include "verify/claims/learning.hpp"
+#include "verify/claims/survey.hpp"
 #include "verify/parallel.hpp"
 
 namespace foster {
@@ -68,7 +68,7 @@ class WatchedEnvironment : public ModelEnvironment {
 
 Visits watch(const Trial& trial, const PpoOptions& options, Int radius) {
   const std::string description =
-      fmt::format("visits within {}\n{}", radius, run_description(trial.model, describe(options)));
+      fmt::format("visits within {}\n{}", radius, run_description(identity_of(trial.model), describe(options)));
   return nlohmann::json::parse(trial.store.find_or_make(description, trial.budget, [&] {
     WatchedEnvironment environment(trial.model, options, radius);
     if (learn_ppo(environment, options, trial.budget, {trial.store.unfinished(description), description}).out_of_budget)
@@ -143,7 +143,7 @@ Finding decide(const RevisitEvidence& evidence) {
                   {"the same, untrained", fmt::format("{:.3f}", fmt::join(evidence.untrained, "; "))}},
       .plots = evidence.maps};
   if (!gain.lower || !is_full_scope(evidence.steps, seeds)) {
-    finding.summary = "Too few seeds or steps for a verdict. " + finding.summary;
+    say_scope_is_short(finding);
     return finding;
   }
   finding.figures.push_back({"the difference, 95% interval", format_bounds(*gain.lower, *gain.upper)});

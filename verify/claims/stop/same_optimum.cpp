@@ -6,7 +6,7 @@
 #include "lib/base/format.hpp"
 #include "lib/model/load.hpp"
 #include "lib/model/other_costs.hpp"
-#include "solvers/exact/growth.hpp"
+#include "solvers/solve.hpp"
 #include "verify/claims/stop/assumptions.hpp"
 
 namespace foster {
@@ -69,7 +69,7 @@ SameOptimumEvidence measure_same_optimum(const Trial& trial) {
 
 Finding decide(const SameOptimumEvidence& evidence) {
   const auto& [optimum, shaped, reciprocal] = evidence;
-  Finding finding{.verdict = Verdict::supported,
+  Finding finding{.verdict = shaped.empty() ? Verdict::inconclusive : Verdict::supported,
                   .summary = fmt::format("Both shaped problems have the true optimum, {}.", optimum.text()),
                   .scope = "Each policy is the truncated optimum where its values have settled, and MaxWeight beyond.",
                   .figures = {{"optimum", optimum.text()}},

@@ -6,7 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "lib/base/format.hpp"
-#include "lib/policy/network_policy.hpp"
+#include "lib/learned/network_policy.hpp"
 #include "verify/parallel.hpp"
 
 namespace foster {
@@ -35,8 +35,8 @@ std::vector<std::vector<Grade>> grade_checkpoints(const Trial& trial, const Lear
 void add_checkpoints(const StabilityEvidence& evidence, Finding& finding) {
   Plot costs{"The long-run cost of each seed's policy, frozen after each fifth of the run.", "thousands of steps",
              "cost", false, true};
-  Plot growths{"The growth of the cost under the frozen policies that diverge, by simulation.", "thousands of steps",
-               "growth per unit of time", false, true};
+  Plot growths{"The growth of the cost under the frozen policies that diverge, where a simulation shows any.",
+               "thousands of steps", "growth per unit of time", false, true};
   for (const Learner& learner : evidence.learners) {
     Series& finite = costs.series.emplace_back(Series{.label = learner.name, .style = Series::Style::points});
     Series& diverging = growths.series.emplace_back(finite);
@@ -104,9 +104,9 @@ Finding decide(const StabilityEvidence& evidence) {
     refuted |= all_fail(evidence, learner.runs) && all_fail(evidence, learner.retries);
     std::vector<double> ends;
     for (const LearningRun& run : learner.runs) ends.push_back(run.last_fifth());
-    std::ranges::sort(ends);
+
     counts.push_back(fmt::format("{} settled on {} of {} seeds (median cost {:.3g})", learner.name, settled,
-                                 ends.size(), ends[ends.size() / 2]));
+                                 ends.size(), median(ends)));
     finding.figures.push_back({learner.name + ", last fifth", last_fifths(learner.runs)});
     if (!learner.retries.empty())
       finding.figures.push_back({learner.name + " with the later settings", last_fifths(learner.retries)});

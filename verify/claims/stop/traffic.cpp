@@ -5,7 +5,6 @@
 #include "lib/traffic/baselines.hpp"
 #include "solvers/learn/ppo_settings.hpp"
 #include "verify/claims/experiment.hpp"
-#include "verify/claims/measured.hpp"
 
 namespace foster {
 namespace {
@@ -28,8 +27,7 @@ LearningRuns run_at_junction(const Trial& trial, const Arm& arm) {
   LearningRuns runs;
   for (int k = 0; k < trial.settings.seeds; ++k) {
     const PpoOptions options = arm.options(trial.settings, k);
-    const std::string description =
-        fmt::format("foster {}\njunction {}\n{}", FOSTER_VERSION, demand, describe(options));
+    const std::string description = run_description(fmt::format("junction {}", demand), describe(options));
     runs.push_back(kept_run(trial, description, [&] {
       const std::lock_guard lock(one_junction);
       Junction junction(demand, options.seed);
@@ -80,6 +78,6 @@ extern const Claim stop_traffic{
     .settings = {"steps", "seed", "seeds", "demand"},
     .judge = judge_traffic,
     .on_request = true,
-    .world = "junction"};
+    .environment = "junction"};
 
 }  // namespace foster

@@ -1,10 +1,11 @@
-#include "lib/policy/softmax.hpp"
+#include "lib/learned/softmax.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <nlohmann/json.hpp>
 
 #include "lib/base/estimate.hpp"
+#include "lib/learned/network_policy.hpp"
 
 namespace foster {
 namespace {
@@ -51,9 +52,7 @@ void SoftmaxPolicy::set_weights(std::vector<double> weights) {
 }
 
 void SoftmaxPolicy::set_network(Actor actor, double factor) {
-  if (actor.network().inputs() != model_.situation_size() || actor.network().outputs() != model_.action_count())
-    throw InputError("the network does not fit the model");
-  actor_ = std::move(actor);
+  actor_ = fitted(model_, std::move(actor));
   network_factor_ = factor;
 }
 

@@ -2,9 +2,9 @@
 
 #include <optional>
 
+#include "lib/learned/features.hpp"
 #include "lib/model/action_mask.hpp"
 #include "lib/nn/actor.hpp"
-#include "lib/policy/features.hpp"
 #include "lib/policy/policy.hpp"
 
 namespace foster {
@@ -38,6 +38,7 @@ class SoftmaxPolicy : public Policy {
   void add_landmarks(std::span<const Int> situation, Landmarks& landmarks) override {
     first_->add_landmarks(situation, landmarks);
   }
+  void anticipate(const StateSpace& states) override { first_->anticipate(states); }
   nlohmann::json to_json() const override;
 
  private:

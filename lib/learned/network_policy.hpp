@@ -8,10 +8,13 @@
 
 namespace foster {
 
+/// The actor itself. Throws InputError unless it has the inputs and the actions of the model.
+Actor fitted(const Model& model, Actor actor);
+
 /// A learned network, as a policy. It is a black box: nothing is known of where it changes.
 class NetworkPolicy : public Policy {
  public:
-  NetworkPolicy(const Model& model, Actor actor) : actor_(std::move(actor)), mask_(model) {}
+  NetworkPolicy(const Model& model, Actor actor) : actor_(fitted(model, std::move(actor))), mask_(model) {}
 
   void probabilities(std::span<const Int> situation, std::span<double> out) override;
   void add_landmarks(std::span<const Int> /*situation*/, Landmarks& /*landmarks*/) override {}

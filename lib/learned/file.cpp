@@ -1,14 +1,12 @@
-#include "lib/policy/file.hpp"
+#include "lib/learned/file.hpp"
 
 #include <fmt/format.h>
 
-#include <set>
-
 #include "lib/base/json.hpp"
-#include "lib/lookahead/lookahead_policy.hpp"
-#include "lib/policy/network_policy.hpp"
+#include "lib/learned/lookahead_policy.hpp"
+#include "lib/learned/network_policy.hpp"
+#include "lib/learned/softmax.hpp"
 #include "lib/policy/parts.hpp"
-#include "lib/policy/softmax.hpp"
 
 namespace foster {
 namespace {
@@ -32,20 +30,6 @@ json signature(const Model& model) {
       {"state", state}, {"observations", with_ranges(model.observations)}, {"decisions", with_ranges(model.decisions)}};
 }
 
-/// Checks the fields that hold integers, which the JSON library would round without a word. 1.0 becomes 1.
-void require_integers(json& value, const std::string& field = "") {
-  static const std::set<std::string> fields{"runs",  "observations", "states", "nodes",
-                                            "parts", "radius",       "power",  "state_inputs"};
-  if (value.is_number() && !field.empty()) {
-    const auto number = value.get<double>();
-    if (number != std::floor(number) || std::abs(number) > 0x1p62)
-      throw InputError("'{}' holds whole numbers, not {}", field, number);
-    if (value.is_number_float()) value = Int(number);
-  }
-  for (auto item = value.begin(); value.is_structured() && item != value.end(); ++item)
-    require_integers(*item, value.is_object() && fields.contains(item.key()) ? item.key() : field);
-}
-
 }  // namespace
 
 std::string save_policy(const Model& model, const Policy& policy) {
@@ -64,7 +48,8 @@ PolicyPtr load_policy(const Model& model, const Source& source) try {
     throw InputError("its format is version {}, and this foster reads version {}", file.at("version").dump(),
                      format_version);
   }
-  require_integers(file.at("policy"));
+  require_integers(file.at("policy"),
+                   {"runs", "observations", "states", "nodes", "parts", "radius", "power", "state_inputs"});
   const json expected = signature(model);
   for (const auto& [key, names] : expected.items()) {
     const std::vector<std::string> saved = file.at("variables").at(key);
@@ -76,13 +61,10 @@ PolicyPtr load_policy(const Model& model, const Source& source) try {
   return policy_from_json(model, file.at("policy"), [&](const json& part, PolicyPtr first) -> PolicyPtr {
     if (first) return std::make_shared<SoftmaxPolicy>(model, std::move(first), part);
     if (part.at("kind") == "lookahead") return std::make_shared<LookaheadPolicy>(model, part);
-    Actor actor = Actor::from_json(part.at("actor"));
-    if (actor.network().inputs() != model.situation_size() || actor.network().outputs() != model.action_count())
-      throw InputError("the network does not fit the model");
-    return std::make_shared<NetworkPolicy>(model, std::move(actor));
+    return std::make_shared<NetworkPolicy>(model, Actor::from_json(part.at("actor")));
   });
 } catch (const json::exception& error) {
-  throw InputError("{}: the policy file is cut or damaged: {}", source.name, error.what());
+  throw InputError("{}: the policy file is cut or damaged: {}", source.name, cause_of(error));
 } catch (const InputError& error) {
   throw InputError("{}: {}", source.name, error.what());
 }

@@ -1,4 +1,4 @@
-#include "verify/report/exports.hpp"
+#include "verify/commands/model_formats.hpp"
 
 #include <fmt/format.h>
 

@@ -1,11 +1,11 @@
-#include "verify/report/pictures.hpp"
+#include "verify/commands/pictures.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
 #include "lib/model/load.hpp"
-#include "solvers/exact/walls.hpp"
+#include "solvers/exact/box.hpp"
 
 namespace foster {
 namespace {

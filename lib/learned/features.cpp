@@ -1,4 +1,4 @@
-#include "lib/policy/features.hpp"
+#include "lib/learned/features.hpp"
 
 #include <algorithm>
 

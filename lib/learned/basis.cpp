@@ -1,4 +1,4 @@
-#include "lib/lookahead/basis.hpp"
+#include "lib/learned/basis.hpp"
 
 #include <cmath>
 

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "verify/report/report.hpp"
-#include "verify/study.hpp"
+#include "verify/study/study.hpp"
 
 namespace foster {
 
@@ -21,7 +21,7 @@ bool meets(Verdict found, Verdict expected);
 std::vector<std::string> missing_jobs(const Study& study, const Store& store);
 
 /// Judges the jobs in parallel. Unless a time limit is reached, the findings do not depend on the number of threads.
-/// Finished jobs and learning runs go to the store, and are not done again.
+/// Finished jobs and learning runs go to the store, and are not done again, even if a solver used up its `seconds`.
 /// Throws InputError for a fault of a model.
 StudyResult run_study(const Study& study, const Budget& budget = {}, const Store& store = {});
 

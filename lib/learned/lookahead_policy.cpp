@@ -1,12 +1,13 @@
-#include "lib/lookahead/lookahead_policy.hpp"
+#include "lib/learned/lookahead_policy.hpp"
 
 #include <nlohmann/json.hpp>
+
+#include "lib/sim/model_environment.hpp"
 
 namespace foster {
 
 LookaheadPolicy::LookaheadPolicy(const Model& model, const nlohmann::json& part)
-    : LookaheadPolicy(model, Lookahead::from_json(part.at("rule"), {model.situation_size(), model.state_size(),
-                                                                    model.x_slots(), model.action_count()})) {}
+    : LookaheadPolicy(model, Lookahead::from_json(part.at("rule"), shape_of(model))) {}
 
 void LookaheadPolicy::probabilities(std::span<const Int> situation, std::span<double> out) {
   const auto choose = [&](std::span<int> choice) {

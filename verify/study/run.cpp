@@ -1,4 +1,4 @@
-#include "verify/run.hpp"
+#include "verify/study/run.hpp"
 
 #include <omp.h>
 
@@ -6,7 +6,7 @@
 
 #include "lib/base/files.hpp"
 #include "lib/traffic/roads.hpp"
-#include "verify/claims/assumptions.hpp"
+#include "verify/claims/survey.hpp"
 #include "verify/parallel.hpp"
 #include "verify/report/results.hpp"
 

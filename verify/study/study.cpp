@@ -1,4 +1,4 @@
-#include "verify/study.hpp"
+#include "verify/study/study.hpp"
 
 #include <algorithm>
 #include <filesystem>
@@ -64,8 +64,8 @@ std::vector<Job> read_run(const Entry& run, const std::filesystem::path& folder)
   std::vector<const Claim*> on_models;
   for (const Entry& id : ids) {
     const Claim& claim = at_entry(id, find_claim);
-    if (claim.world.empty()) on_models.push_back(&claim);
-    if (!claim.world.empty()) jobs.push_back({&claim, {.name = claim.world}, {}, expected});
+    if (claim.needs_model()) on_models.push_back(&claim);
+    if (!claim.needs_model()) jobs.push_back({&claim, {.name = claim.environment}, {}, expected});
   }
   if (!on_models.empty()) {
     for (const Entry& name : strings_of(run.require("models", "list catalogue names or paths"))) {
@@ -130,11 +130,11 @@ Study narrowed(Study study, const std::vector<std::string>& claims, const std::v
 }  // namespace
 
 std::string Job::title() const {
-  return claim->world.empty() ? model.title() : fmt::format("{} ({} demand)", claim->world, settings.demand);
+  return claim->needs_model() ? model.title() : fmt::format("{} ({} demand)", claim->environment, settings.demand);
 }
 
 std::string Job::command() const {
-  std::string text = claim->world.empty() ? "foster verify " + shell_word(model.source.name) : "foster verify";
+  std::string text = claim->needs_model() ? "foster verify " + shell_word(model.source.name) : "foster verify";
   for (const std::string& setting : model.settings) text += " --set " + shell_word(setting);
   text += " --claim " + claim->id;
   for (const auto& [name, value] : settings.given)
@@ -165,8 +165,8 @@ Study load_study(const std::string& subject, const std::vector<std::string>& cla
   for (const std::string& setting : settings)
     (setting.starts_with(claim_prefix) ? for_claims : for_model).push_back(setting);
   if (subject.empty() && !full && claims.size() == 1 && for_model.empty()) {
-    if (const Claim& claim = find_claim(claims[0]); !claim.world.empty())
-      return narrowed({claim.world, "", {{&claim, {.name = claim.world}}}}, claims, for_claims);
+    if (const Claim& claim = find_claim(claims[0]); !claim.needs_model())
+      return narrowed({claim.environment, "", {{&claim, {.name = claim.environment}}}}, claims, for_claims);
   }
   const std::optional<Source> source = study_source(subject, full);
   if (!source) return study_of_model(load_model(subject, for_model), claims, for_claims, full);
@@ -179,7 +179,7 @@ Study study_of_model(const Model& model, const std::vector<std::string>& claims,
                      const std::vector<std::string>& settings, bool full) {
   Study study{model.title(), model.description, {}, true};
   for (const Claim* claim : all_claims()) {
-    if (claim->world.empty() && (full || !claims.empty() || !claim->on_request)) study.jobs.push_back({claim, model});
+    if (claim->needs_model() && (full || !claims.empty() || !claim->on_request)) study.jobs.push_back({claim, model});
   }
   if (full) study = narrowed(std::move(study), {}, {"claim.steps=4e6", "claim.seeds=5"});
   return narrowed(std::move(study), claims, settings);

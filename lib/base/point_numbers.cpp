@@ -1,4 +1,4 @@
-#include "lib/model/point_numbers.hpp"
+#include "lib/base/point_numbers.hpp"
 
 #include <algorithm>
 

@@ -1,11 +1,10 @@
-#include "verify/claims/assumptions.hpp"
+#include "verify/claims/survey.hpp"
 
 #include <algorithm>
 #include <array>
 #include <cmath>
 #include <utility>
 
-#include "lib/model/evaluate.hpp"
 #include "solvers/exact/pattern.hpp"
 
 namespace foster {
@@ -21,24 +20,18 @@ struct Local {
   double move = 0;
 };
 
-/// The cost expression, with observations and decisions at their least values.
-double state_cost(const Model& model, Point slots) {
-  for (int slot = model.state_size(); slot < model.draw_slot(); ++slot) slots.push_back(model.variable(slot).range.min);
-  return evaluate_quickly(model.graph, model.cost.node, slots);
-}
-
 /// Empty where the model has a fault, since the start may never reach that state.
 std::optional<Local> look_at(Patterns& patterns, const Point& state) try {
   const Model& model = patterns.model();
   Int length = 1;
   const Pattern& pattern = patterns.find(state, 0, 1, length);
-  const double here = state_cost(model, state);
+  const double here = cost_at(model, state);
   std::vector<double> increments;
   std::vector<double> moves;
   Point landing(state.size());
   for (const Jump* jump : pattern.jumps) {
     jump->apply(state, landing);
-    increments.push_back(std::abs(state_cost(model, landing) - here));
+    increments.push_back(std::abs(cost_at(model, landing) - here));
     double& move = moves.emplace_back();
     for (std::size_t i = 0; i < state.size(); ++i) move += std::abs(double(landing[i] - state[i]));
   }
@@ -67,13 +60,20 @@ std::optional<Local> look_at(Patterns& patterns, const Point& state) try {
   return std::nullopt;
 }
 
-/// The start, and the start with one bounded variable at an end of its range.
+/// The start, with each joint value of the bounded variables. Where those are too many, a variable takes its ends, and
+/// then only moves alone.
 std::vector<Point> ray_origins(const Model& model) {
+  constexpr Int most_joint = 64;
   std::vector<Point> origins{model.start()};
   for (int i = 0; i < model.state_size(); ++i) {
     const Variable& variable = model.state[i];
-    for (const Int end : {variable.range.min, variable.range.max}) {
-      if (variable.range.is_bounded() && end != variable.start) origins.emplace_back(model.start())[i] = end;
+    if (!variable.range.is_bounded()) continue;
+    const bool takes_all = variable.range.size() <= most_joint / std::ssize(origins);
+    const std::size_t bases = takes_all ? origins.size() : 1;
+    for (Int value = variable.range.min; value <= variable.range.max;
+         value += takes_all ? 1 : std::max<Int>(1, variable.range.size() - 1)) {
+      for (std::size_t k = 0; k < bases && value != variable.start; ++k)
+        origins.emplace_back(Point(origins[k]))[i] = value;
     }
   }
   return origins;
@@ -97,26 +97,10 @@ void require(bool holds, const char* otherwise) {
 
 }  // namespace
 
-std::vector<Point> ray_directions(const Model& model) {
-  std::vector<Point> directions;
-  Point diagonal(model.state_size());
-  for (int i = 0; i < model.state_size(); ++i) {
-    const Range& range = model.state[i].range;
-    if (!range.has_min()) diagonal[i] = directions.emplace_back(model.state_size())[i] = -1;
-    if (!range.has_max()) diagonal[i] = directions.emplace_back(model.state_size())[i] = 1;
-  }
-  if (!directions.empty() && diagonal != directions.back()) directions.push_back(diagonal);
-  return directions;
-}
-
-Point along(Point origin, const Point& direction, Int distance) {
-  for (std::size_t i = 0; i < origin.size(); ++i) origin[i] += distance * direction[i];
-  return origin;
-}
-
 Survey survey_model(const Model& model, const Budget& budget) {
   Patterns patterns(model, budget);
   Survey survey{.cost_of_state_alone = has_cost_of_state_alone(model)};
+  bool has_far_state = false;
   for (const Point& origin : ray_origins(model)) {
     for (const Point& direction : ray_directions(model)) {
       std::optional<Local> near;
@@ -130,12 +114,14 @@ Survey survey_model(const Model& model, const Budget& budget) {
         survey.cost_nonnegative &= far->least_cost >= 0;
       }
       if (!near || !far) continue;
+      has_far_state = true;
       survey.bounded_increments &= far->increment <= 1.1 * near->increment;
       survey.bounded_moves &= far->move <= 1.1 * near->move;
       survey.cost_at_least_linear &= near->least_cost > 0 && far->least_cost >= 12 * near->least_cost;
       survey.cost_at_most_linear &= std::abs(far->least_cost) <= 20 * std::abs(near->least_cost);
     }
   }
+  require(has_far_state || model.is_finite(), "the model has a fault far out along every ray");
   return survey;
 }
 

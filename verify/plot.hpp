@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -17,6 +18,25 @@ struct Series {
 /// A dashed horizontal line.
 inline Series level(std::string label, double y, double from, double to) {
   return {std::move(label), {from, to}, {y, y}, {}, {}, Series::Style::dashed};
+}
+
+/// A point for each item.
+template <class Items, class X, class Y>
+Series curve(std::string label, Series::Style style, const Items& items, X x, Y y) {
+  Series series{.label = std::move(label), .style = style};
+  for (const auto& item : items) {
+    series.x.push_back(std::invoke(x, item));
+    series.y.push_back(std::invoke(y, item));
+  }
+  return series;
+}
+
+/// The mean cost in each equal part of a run, against the middle of that part in thousands of steps.
+inline Series cost_over_time(std::string label, const std::vector<double>& profile, std::int64_t steps) {
+  Series series{std::move(label), {}, profile};
+  for (std::size_t k = 0; k < profile.size(); ++k)
+    series.x.push_back((double(k) + 0.5) * double(steps) / 1000 / double(profile.size()));
+  return series;
 }
 
 /// A colour for each point of a rectangular lattice.

@@ -3,7 +3,7 @@
 #include <map>
 
 #include "solvers/exact/tables.hpp"
-#include "verify/report/plot.hpp"
+#include "verify/plot.hpp"
 
 namespace foster {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "lib/lookahead/lookahead.hpp"
+#include "lib/learned/lookahead.hpp"
 #include "lib/model/action_mask.hpp"
 #include "lib/policy/policy.hpp"
 

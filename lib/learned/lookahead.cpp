@@ -1,4 +1,4 @@
-#include "lib/lookahead/lookahead.hpp"
+#include "lib/learned/lookahead.hpp"
 
 #include <algorithm>
 #include <climits>

@@ -1,10 +1,11 @@
-#include "solvers/exact/growth.hpp"
+#include "solvers/exact/estimate.hpp"
 
 #include <algorithm>
 #include <cmath>
 
 #include "solvers/exact/ladder.hpp"
 #include "solvers/exact/reach.hpp"
+#include "solvers/exact/runaway.hpp"
 
 namespace foster {
 namespace {
@@ -18,7 +19,7 @@ bool should_grow(Ladder& ladder, const SolveOptions& options) {
   const Truncation& now = *result.truncation;
   const double error = result.cost.relative_error();
   result.converged =
-      !ladder.short_of_landmarks && error <= std::min(options.tolerance, unsettled) && ladder.values_settled();
+      !ladder.short_of_landmarks && error <= std::min(options.tolerance, loosest_tolerance) && ladder.values_settled();
   if ((result.converged && error <= ladder.aim()) || now.stencil.is_whole() || !options.box.empty()) return false;
   if (ladder.short_of_landmarks) return true;
   const bool walls_are_far =
@@ -27,18 +28,18 @@ bool should_grow(Ladder& ladder, const SolveOptions& options) {
     result.note = "rounding keeps the equations from being solved more closely";
     return false;
   }
-  return !ladder.keeps_rising() || now.stencil.size() < hopeless_size;
+  return !ladder.keeps_rising() || (now.stencil.size() < hopeless_size && now.solution.gain <= options.ceiling);
 }
 
-void give_status(Ladder& ladder, const Model& model, const SolveOptions& options) {
+void give_status(Ladder& ladder, const Model& model, const SolveOptions& options, std::optional<int> runaway) {
   Solution& result = ladder.result;
   const auto add_note = [&](const std::string& text) { result.note += (result.note.empty() ? "" : "; ") + text; };
-  const double settled = std::clamp(options.tolerance, SolveOptions().tolerance, unsettled);
-  const auto deceiving = std::ranges::find(ladder.walls, true, &Wall::deceives);
+  const double settled = std::clamp(options.tolerance, SolveOptions().tolerance, loosest_tolerance);
+
   if (ladder.short_of_landmarks) {
     add_note("the box stops short of a constant that the state is compared with, or of a state asked for");
-  } else if (deceiving != ladder.walls.end()) {
-    add_note(fmt::format("far beyond the box, {} no longer drifts back", model.state[deceiving->variable].name));
+  } else if (runaway) {
+    add_note(fmt::format("far beyond the box, {} no longer drifts back", model.state[*runaway].name));
   } else if (result.cost.relative_error() <= settled) {
     result.status = Status::estimated;
     ladder.find_relaxation();
@@ -58,7 +59,8 @@ void give_status(Ladder& ladder, const Model& model, const SolveOptions& options
 
 }  // namespace
 
-Solution estimate(const Model& model, const Problem& problem, const SolveOptions& options, const Budget& budget) {
+Solution estimate_on_boxes(const Model& model, const Problem& problem, const SolveOptions& options,
+                           const Budget& budget) {
   const PulseScope scope(budget);
   std::optional<Ladder> ladder;
   try {
@@ -73,37 +75,14 @@ Solution estimate(const Model& model, const Problem& problem, const SolveOptions
     if (!ladder) return {.at = std::vector<Solution::Figure>(options.at.size()), .note = error.what()};
     ladder->result.note = error.what();
   }
-  give_status(*ladder, model, options);
+  // This is brief, and must finish for the estimate to stand.
+  const Budget unlimited;
+  const PulseScope uncut(unlimited);
+  const std::shared_ptr<Truncation>& last = ladder->result.truncation;
+  give_status(*ladder, model, options,
+              last && ladder->result.cost.relative_error() <= loosest_tolerance ? runaway_variable(*last, problem)
+                                                                                : std::nullopt);
   return std::move(ladder->result);
-}
-
-PolicyTable minimiser_table(const Stencil& stencil, const FiniteSolution& solution,
-                            const std::function<bool(StateIndex)>& keep) {
-  PolicyTable table{stencil.shared_space(), stencil.patterns().observations()};
-  table.choice_of.reserve(stencil.size());
-  const RowTable preference = solution.preferences(stencil);
-  Vector choice;
-  std::vector<int> picked;  // the row of each group
-  for (const Run& run : stencil.runs()) {
-    const std::vector<Pattern::Group>& groups = run.pattern->groups;
-    picked.assign(groups.size(), -1);
-    for (StateIndex k = 0; k < run.length; ++k) {
-      bool is_same = k > 0 && table.choice_of.back() != PolicyTable::no_choice;
-      for (std::size_t g = 0; g < groups.size(); ++g) {
-        const int best = std::ranges::min(groups[g].rows, {}, [&](int row) { return preference[run.entry(row, k)]; });
-        is_same &= std::exchange(picked[g], best) == best;
-      }
-      if (keep && !keep(run.first + k)) {
-        table.push_back(nullptr);
-      } else if (is_same) {
-        table.choice_of.push_back(table.choice_of.back());
-      } else {
-        greedy_probabilities(run, k, preference, stencil.model().action_count(), choice);
-        table.push_back(&choice);
-      }
-    }
-  }
-  return table;
 }
 
 }  // namespace foster

@@ -5,6 +5,7 @@
 
 #include "lib/base/budget.hpp"
 #include "lib/model/model.hpp"
+#include "verify/claims/states.hpp"
 
 namespace foster {
 
@@ -13,11 +14,8 @@ class AssumptionFails : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-/// Each way out to infinity along one unbounded variable, and the diagonal along all of them.
-std::vector<Point> ray_directions(const Model& model);
-Point along(Point origin, const Point& direction, Int distance);
-
-/// What the untruncated model does under every action, at states along those rays. It is a sample, not a proof.
+/// What the untruncated model does under every action, at states along the rays of states.hpp. It is a sample, not a
+/// proof.
 struct Survey {
   static constexpr Int reach = 1 << 18;
 

@@ -2,7 +2,7 @@
 
 #include <nlohmann/json_fwd.hpp>
 
-#include "lib/lookahead/basis.hpp"
+#include "lib/learned/basis.hpp"
 #include "lib/sim/environment.hpp"
 
 namespace foster {

@@ -1,0 +1,161 @@
+#include "solvers/exact/runaway.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "lib/policy/rule.hpp"
+#include "solvers/exact/box.hpp"
+
+namespace foster {
+namespace {
+
+constexpr Int distance_factor = 64;
+constexpr Int farthest = 10'000'000'000'000;
+
+/// What a row does at a state, as seen from one wall.
+struct Motion {
+  double push = 0;   // the mean change of the wall's variable, outward
+  double churn = 0;  // the rate of the jumps that change another variable
+};
+
+Motion motion_of(const Pattern& pattern, const Pattern::Row& row, const Point& state, const Wall& wall) {
+  Motion motion;
+  Point landing(state.size());
+  for (const auto& [jump, weight] : row.terms) {
+    const double rate = weight.varying < 0 ? weight.constant : pattern.varying[weight.varying].at(state);
+    pattern.jumps[jump]->apply(state, landing);
+    const Int change = std::exchange(landing[wall.variable], state[wall.variable]) - state[wall.variable];
+    motion.push += rate * double(wall.upper ? change : -change);
+    if (landing != state) motion.churn += rate;
+  }
+  return motion;
+}
+
+/// Who acts far out, if that is known. Null for the minimiser, for a black box, and where a draw's law would have to be
+/// worked out afresh at huge parameters.
+PolicyPtr far_policy(const Model& model, const Problem& problem) {
+  const auto has_varying_law = [&](const Event& event) {
+    return event.draw && std::ranges::any_of(event.draw->parameters, [&](const Expression& parameter) {
+             const std::vector<int> slots = model.graph.reads(parameter.node);
+             return !slots.empty() && slots.front() < model.state_size();
+           });
+  };
+  if (std::ranges::any_of(model.events, has_varying_law)) return nullptr;
+  const Conduct conduct = problem.conduct();
+  return conduct.fallback ? conduct.fallback : conduct.rule;
+}
+
+/// The states of two neighbouring levels, near a wall and past the landmarks.
+class Rim {
+ public:
+  Rim(const Truncation& truncation, const Problem& problem, const Wall& wall, Int reach)
+      : truncation_(truncation),
+        model_(truncation.stencil.model()),
+        policy_(far_policy(model_, problem)),
+        minimises_(!problem.policy && !problem.threshold),
+        wall_(wall) {
+    truncation.stencil.for_each_state([&](const Run& run, StateIndex k, const Point& state) {
+      const Int below =
+          reach - reach / 10 - (wall.upper ? 1 : -1) * (state[wall.variable] - model_.state[wall.variable].start);
+      if (below != 0 && below != 1) return;
+      Member& member = members_.emplace_back(Member{run.pattern, state, truncation.law[run.first + k]});
+      for (int row = 0; row < std::ssize(run.pattern->rows); ++row)
+        member.weights.push_back(truncation.solution.weights[run.entry(row, k)]);
+      member.near = motion(member, member.weights, state);
+    });
+    // The law may underflow before it gets here.
+    const double most = members_.empty() ? 0 : std::ranges::max_element(members_, {}, &Member::mass)->mass;
+    for (Member& member : members_) member.mass = most > 0 ? member.mass / most : 1;
+    std::erase_if(members_, [](const Member& member) { return member.mass < 1e-30; });
+  }
+
+  /// Whether the mean push this far from the start is outward, and more so than here.
+  bool runs_away_at(Int distance) {
+    double near_push = 0;
+    double near_mass = 0;
+    double push = 0;
+    double mass = 0;
+    for (const Member& member : members_) {
+      const Motion far = far_motion(member, distance);
+      const double churn = member.near.churn;
+      const double held = member.mass * (churn > 0 ? churn / std::max(far.churn, 1e-9 * churn) : 1);
+      near_push += member.mass * member.near.push;
+      near_mass += member.mass;
+      push += held * far.push;
+      mass += held;
+    }
+    return push >= 0 && push / mass > near_push / near_mass + 1e-9 * truncation_.stencil.fastest_rate();
+  }
+
+ private:
+  struct Member {
+    const Pattern* pattern = nullptr;
+    Point state;
+    double mass = 0;
+    Vector weights;  // of its rows
+    Motion near;
+  };
+
+  Motion motion(const Member& member, const Vector& weights, const Point& state) const {
+    const Pattern& pattern = *member.pattern;
+    Motion sum = motion_of(pattern, pattern.common, state, wall_);
+    for (std::size_t row = 0; row < weights.size(); ++row) {
+      if (weights[row] == 0) continue;
+      const auto [push, churn] = motion_of(pattern, pattern.rows[row], state, wall_);
+      sum = {sum.push + weights[row] * push, sum.churn + weights[row] * churn};
+    }
+    return sum;
+  }
+
+  Motion far_motion(const Member& member, Int distance) {
+    const Pattern& pattern = *member.pattern;
+    Point far = member.state;
+    far[wall_.variable] = model_.state[wall_.variable].start + (wall_.upper ? distance : -distance);
+    Motion result = motion(member, policy_ == nullptr ? member.weights : far_weights(member, far), far);
+    if (!minimises_) return result;
+    result.push = motion_of(pattern, pattern.common, far, wall_).push;
+    for (const Pattern::Group& group : pattern.groups) {
+      double least = infinity;
+      for (const int row : group.rows) least = std::min(least, motion_of(pattern, pattern.rows[row], far, wall_).push);
+      result.push += group.probability * least;
+    }
+    return result;
+  }
+
+  Vector far_weights(const Member& member, const Point& far) try {
+    Vector weights(member.weights.size());
+    action_probabilities(*truncation_.patterns, *policy_, far, probabilities_);
+    add_row_weights(truncation_.stencil, {.pattern = member.pattern, .length = 1}, 0, probabilities_, 1, weights);
+    return weights;
+  } catch (const std::runtime_error&) {
+    return member.weights;  // a fault or a limit counts only in a state that is known to be reachable
+  }
+
+  const Truncation& truncation_;
+  const Model& model_;
+  PolicyPtr policy_;
+  bool minimises_;
+  Wall wall_;
+  std::vector<Member> members_;
+  Vector probabilities_;
+};
+
+}  // namespace
+
+std::optional<int> runaway_variable(const Truncation& truncation, const Problem& problem) {
+  if (truncation.stencil.is_whole()) return std::nullopt;
+  const Model& model = truncation.stencil.model();
+  for (const Wall& wall : all_walls(model)) {
+    const Variable& variable = model.state[wall.variable];
+    if (wall.upper ? variable.range.has_max() : variable.range.has_min()) continue;
+    const Range& side = truncation.space().box()[wall.variable];
+    const Int reach = wall.upper ? side.max - variable.start : variable.start - side.min;
+    Rim rim(truncation, problem, wall, reach);
+    for (Int distance = 8 * (reach + 1); distance < farthest; distance *= distance_factor) {
+      if (rim.runs_away_at(distance)) return wall.variable;
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace foster

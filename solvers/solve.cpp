@@ -151,6 +151,13 @@ Solution combined(Solution estimated, Solution proved) {
   return estimated;
 }
 
+/// A short run, whose length and so whose answer do not depend on the clock.
+bool is_seen_to_diverge(const Model& model, Policy& policy) try {
+  return !simulate(model, policy, {.steps = std::clamp(4'000'000 / model.action_count(), 100, 200'000)}).cost.value;
+} catch (const OutOfBudget&) {
+  return false;
+}
+
 }  // namespace
 
 bool has_many_dimensions(const Model& model) { return model.unbounded_count() >= 5; }
@@ -196,7 +203,7 @@ PolicyPtr found_policy(const Solution& solution, const Problem& problem) {
       last.stencil, last.solution, [&](StateIndex state) { return solution.distortion[state] <= loosest_tolerance; });
   if (!problem.threshold) {
     const auto maxweight = std::make_shared<Rule>(model, "maxweight");
-    table.looks_inward = !last.stencil.is_whole() && !simulate(model, *maxweight, {.steps = 200'000}).cost.value;
+    table.looks_inward = !last.stencil.is_whole() && is_seen_to_diverge(model, *maxweight);
     return std::make_shared<TablePolicy>(model, std::move(table), maxweight);
   }
   const auto inner = std::make_shared<TablePolicy>(model, std::move(table), problem.threshold->fallback());

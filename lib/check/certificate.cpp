@@ -5,6 +5,7 @@
 
 #include "lib/base/json.hpp"
 #include "lib/model/state_space_json.hpp"
+#include "lib/policy/parts.hpp"
 
 namespace foster {
 
@@ -148,6 +149,7 @@ Certificate read_certificate(const Source& source) try {
   }
   for (const char* part : {"at", "path", "stride", "domain", "trap", "functions", "proofs", "states"})
     require_integers(file.at(part), {}, part);
+  for (const char* part : {"policy", "fallback", "best policy"}) require_integers(file.at(part), whole_policy_fields);
   const json& claim = file.at("claim");
   const auto theorem = std::ranges::find(theorem_names, file.at("theorem").get<std::string>());
   require(theorem != theorem_names.end(), "its theorem is unknown");

@@ -48,8 +48,7 @@ PolicyPtr load_policy(const Model& model, const Source& source) try {
     throw InputError("its format is version {}, and this foster reads version {}", file.at("version").dump(),
                      format_version);
   }
-  require_integers(file.at("policy"),
-                   {"runs", "observations", "states", "nodes", "parts", "radius", "power", "state_inputs"});
+  require_integers(file.at("policy"), whole_policy_fields);
   const json expected = signature(model);
   for (const auto& [key, names] : expected.items()) {
     const std::vector<std::string> saved = file.at("variables").at(key);

@@ -1,10 +1,15 @@
 #pragma once
 
 #include <functional>
+#include <set>
 
 #include "lib/policy/policy.hpp"
 
 namespace foster {
+
+/// The keys of a saved policy under which every number is whole.
+inline const std::set<std::string> whole_policy_fields{"runs",  "observations", "states", "nodes",
+                                                       "parts", "radius",       "power",  "state_inputs"};
 
 /// The policy with each black box in it, at any depth, replaced by one that may do anything.
 nlohmann::json without_black_boxes(nlohmann::json policy);

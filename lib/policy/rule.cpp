@@ -186,11 +186,16 @@ Rule::Score Rule::work_out(Probe& probe, int action) {
   return {true, probe.simplified(written_->kind == NamedPolicy::Kind::maximize ? 0 - value : value)};
 }
 
-Rule::Score Rule::for_comparing(Score score) const {
+Rule::Score Rule::for_comparing(Probe& probe, Score score) const {
   score.handicapped = score.value;
   if (has_rounded_scores_) {
-    const double size = score.value.is_polynomial() ? term_size(score.value, Point(model_.situation_size(), 1)) : 0;
-    score.handicapped += Rational(std::exp2(std::ceil(std::log2(rounded_tie * (1 + size)))));
+    // A score may cancel to nothing, so the size of what it is a change of counts too.
+    const auto size = [&](const Formula& formula) {
+      return formula.is_polynomial() ? term_size(formula, Point(model_.situation_size(), 1)) : 1;
+    };
+    const double scale = size(score.value) +
+                         (kind_ == Kind::greedy && score.allowed ? size(state_cost(probe, identity_state(model_))) : 1);
+    score.handicapped += Rational(std::exp2(std::ceil(std::log2(rounded_tie * scale + underflow))));
   } else {
     score.fraction = Fraction::of(score.value);
   }

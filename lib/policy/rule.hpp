@@ -51,13 +51,13 @@ class Rule : public Policy, public std::enable_shared_from_this<Rule> {
   template <class Choose>
   const Score& score(int action, const Choose& oracle) {
     return trees_[action].find(oracle, model_, &landmarks_,
-                               [&](Probe& probe) { return for_comparing(work_out(probe, action)); });
+                               [&](Probe& probe) { return for_comparing(probe, work_out(probe, action)); });
   }
   bool is_weighted() const;
   int least(std::span<const Int> situation);
   void weigh(std::span<const Int> situation, std::span<double> out);
   Score work_out(Probe& probe, int action);
-  Score for_comparing(Score score) const;
+  Score for_comparing(Probe& probe, Score score) const;
   Formula weighted_change(Probe& probe, int action);
   Formula cost_change(Probe& probe, int action);
   Formula state_cost(Probe& probe, const SymbolicState& state) const;

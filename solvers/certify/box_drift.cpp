@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 #include "lib/model/evaluate.hpp"
 #include "lib/model/fault.hpp"

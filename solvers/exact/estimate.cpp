@@ -75,9 +75,7 @@ Solution estimate_on_boxes(const Model& model, const Problem& problem, const Sol
     if (!ladder) return {.at = std::vector<Solution::Figure>(options.at.size()), .note = error.what()};
     ladder->result.note = error.what();
   }
-  // This is brief, and must finish for the estimate to stand.
-  const Budget unlimited;
-  const PulseScope uncut(unlimited);
+
   const std::shared_ptr<Truncation>& last = ladder->result.truncation;
   give_status(*ladder, model, options,
               last && ladder->result.cost.relative_error() <= loosest_tolerance ? runaway_variable(*last, problem)

@@ -1,7 +1,7 @@
 #include "solvers/exact/runaway.hpp"
 
 #include <algorithm>
-#include <cmath>
+#include <set>
 
 #include "lib/policy/rule.hpp"
 #include "solvers/exact/box.hpp"
@@ -9,24 +9,30 @@
 namespace foster {
 namespace {
 
+constexpr std::size_t most_members = 1000;
 constexpr Int distance_factor = 64;
+/// A push back that has shrunk to this share of its size near the wall counts as none.
+constexpr double vanishing = 1e-4;
 constexpr Int farthest = 10'000'000'000'000;
 
 /// What a row does at a state, as seen from one wall.
 struct Motion {
   double push = 0;   // the mean change of the wall's variable, outward
-  double churn = 0;  // the rate of the jumps that change another variable
+  double churn = 0;  // the rate of the jumps that change a phase: a variable with few values
 };
 
-Motion motion_of(const Pattern& pattern, const Pattern::Row& row, const Point& state, const Wall& wall) {
+Motion motion_of(const Model& model, const Pattern& pattern, const Pattern::Row& row, const Point& state,
+                 const Wall& wall) {
   Motion motion;
   Point landing(state.size());
   for (const auto& [jump, weight] : row.terms) {
     const double rate = weight.varying < 0 ? weight.constant : pattern.varying[weight.varying].at(state);
     pattern.jumps[jump]->apply(state, landing);
-    const Int change = std::exchange(landing[wall.variable], state[wall.variable]) - state[wall.variable];
+    const Int change = landing[wall.variable] - state[wall.variable];
     motion.push += rate * double(wall.upper ? change : -change);
-    if (landing != state) motion.churn += rate;
+    bool changes_phase = false;
+    for (std::size_t i = 0; i < state.size(); ++i) changes_phase |= landing[i] != state[i] && !is_long(model.state[i]);
+    if (changes_phase) motion.churn += rate;
   }
   return motion;
 }
@@ -45,7 +51,8 @@ PolicyPtr far_policy(const Model& model, const Problem& problem) {
   return conduct.fallback ? conduct.fallback : conduct.rule;
 }
 
-/// The states of two neighbouring levels, near a wall and past the landmarks.
+/// The likeliest states of the two outermost levels that lie a tenth of the way in from a wall, which is past the
+/// landmarks.
 class Rim {
  public:
   Rim(const Truncation& truncation, const Problem& problem, const Wall& wall, Int reach)
@@ -54,22 +61,30 @@ class Rim {
         policy_(far_policy(model_, problem)),
         minimises_(!problem.policy && !problem.threshold),
         wall_(wall) {
+    const auto level = [&](const Point& state) {
+      return (wall.upper ? 1 : -1) * (state[wall.variable] - model_.state[wall.variable].start);
+    };
+    std::set<Int> levels;
+    truncation.space().for_each([&](StateIndex, const Point& state) {
+      if (level(state) > reach - reach / 10 || (levels.size() == 2 && level(state) <= *levels.begin())) return;
+      levels.insert(level(state));
+      if (levels.size() > 2) levels.erase(levels.begin());
+    });
     truncation.stencil.for_each_state([&](const Run& run, StateIndex k, const Point& state) {
-      const Int below =
-          reach - reach / 10 - (wall.upper ? 1 : -1) * (state[wall.variable] - model_.state[wall.variable].start);
-      if (below != 0 && below != 1) return;
+      if (!levels.contains(level(state))) return;
       Member& member = members_.emplace_back(Member{run.pattern, state, truncation.law[run.first + k]});
       for (int row = 0; row < std::ssize(run.pattern->rows); ++row)
         member.weights.push_back(truncation.solution.weights[run.entry(row, k)]);
       member.near = motion(member, member.weights, state);
     });
+    std::ranges::stable_sort(members_, std::greater(), &Member::mass);
+    members_.resize(std::min(members_.size(), most_members));
     // The law may underflow before it gets here.
-    const double most = members_.empty() ? 0 : std::ranges::max_element(members_, {}, &Member::mass)->mass;
+    const double most = members_.empty() ? 0 : members_.front().mass;
     for (Member& member : members_) member.mass = most > 0 ? member.mass / most : 1;
-    std::erase_if(members_, [](const Member& member) { return member.mass < 1e-30; });
   }
 
-  /// Whether the mean push this far from the start is outward, and more so than here.
+  /// Whether the mean push this far from the start no longer points back, and has risen from what it is here.
   bool runs_away_at(Int distance) {
     double near_push = 0;
     double near_mass = 0;
@@ -84,7 +99,9 @@ class Rim {
       push += held * far.push;
       mass += held;
     }
-    return push >= 0 && push / mass > near_push / near_mass + 1e-9 * truncation_.stencil.fastest_rate();
+    const double near = near_push / near_mass;
+    return push / mass >= vanishing * std::min(near, 0.0) &&
+           push / mass > near + 1e-9 * truncation_.stencil.fastest_rate();
   }
 
  private:
@@ -98,10 +115,10 @@ class Rim {
 
   Motion motion(const Member& member, const Vector& weights, const Point& state) const {
     const Pattern& pattern = *member.pattern;
-    Motion sum = motion_of(pattern, pattern.common, state, wall_);
+    Motion sum = motion_of(model_, pattern, pattern.common, state, wall_);
     for (std::size_t row = 0; row < weights.size(); ++row) {
       if (weights[row] == 0) continue;
-      const auto [push, churn] = motion_of(pattern, pattern.rows[row], state, wall_);
+      const auto [push, churn] = motion_of(model_, pattern, pattern.rows[row], state, wall_);
       sum = {sum.push + weights[row] * push, sum.churn + weights[row] * churn};
     }
     return sum;
@@ -113,10 +130,11 @@ class Rim {
     far[wall_.variable] = model_.state[wall_.variable].start + (wall_.upper ? distance : -distance);
     Motion result = motion(member, policy_ == nullptr ? member.weights : far_weights(member, far), far);
     if (!minimises_) return result;
-    result.push = motion_of(pattern, pattern.common, far, wall_).push;
+    result.push = motion_of(model_, pattern, pattern.common, far, wall_).push;
     for (const Pattern::Group& group : pattern.groups) {
       double least = infinity;
-      for (const int row : group.rows) least = std::min(least, motion_of(pattern, pattern.rows[row], far, wall_).push);
+      for (const int row : group.rows)
+        least = std::min(least, motion_of(model_, pattern, pattern.rows[row], far, wall_).push);
       result.push += group.probability * least;
     }
     return result;
@@ -128,7 +146,8 @@ class Rim {
     add_row_weights(truncation_.stencil, {.pattern = member.pattern, .length = 1}, 0, probabilities_, 1, weights);
     return weights;
   } catch (const std::runtime_error&) {
-    return member.weights;  // a fault or a limit counts only in a state that is known to be reachable
+    policy_ = nullptr;  // a fault or a limit counts only in a state that is known to be reachable
+    return member.weights;
   }
 
   const Truncation& truncation_;

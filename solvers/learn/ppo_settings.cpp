@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <cmath>
-
 #include "lib/base/error.hpp"
 #include "lib/number/read.hpp"
 

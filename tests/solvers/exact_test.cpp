@@ -264,6 +264,15 @@ TEST(Estimate, GivesNoValueWhereTheRatesOverloadTheQueueFarOut) {
     EXPECT_THAT(estimate(model, {}, {}, {}).note, testing::HasSubstr("x no longer drifts back")) << model.source.text;
 }
 
+TEST(Estimate, GivesNoValueWhenEveryServerSlowsToNothing) {
+  const Model model = continuous(R"toml(cost = "x[1] + x[2]"
+    state = { x = { size = 2, min = 0 } }
+    decision = { to = { min = 1, max = 2 } }
+    event = [{ rate = 0.6, do = "x[to] += 3" },
+             { for = "i in 1..2", when = "x[i] > 0", rate = "1 / (1 + x[i] / 3000)", do = "x[i] -= 3" }])toml");
+  EXPECT_FALSE(estimate(model, choose_problem(model, {"maxweight"}), {}, {}).cost.value);
+}
+
 TEST(Estimate, KeepsItsValueWhereOnlyOnePhasePushesOutward) {
   EXPECT_TRUE(estimate(queue_with_rates("1.5 * p", "1 + 1 / (1 + x)"), {}, {}, {}).converged);
   // The retrial queue holds  rho (arrival + retry rho) / (retry (1 - rho))  in its orbit.

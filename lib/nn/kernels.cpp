@@ -51,7 +51,7 @@ HWY_INLINE Vector finished(Vector sum, const float* extra, int column, std::ptrd
 
 /// The block of the product at (row, column). The loops unroll fully, which keeps its sums in registers.
 template <Finish finish, int rows, int vectors>
-HWY_INLINE void multiply_tile(const Product& p, int row, int column) {
+HWY_INLINE void multiply_tile(const MatrixProduct& p, int row, int column) {
   Vector sums[rows * vectors];
 #pragma GCC unroll 24
   for (Vector& sum : sums) sum = hn::Zero(tag);
@@ -74,7 +74,7 @@ HWY_INLINE void multiply_tile(const Product& p, int row, int column) {
 
 /// The rows from `row` on, in tiles as tall as will fit. `p` is a copy, which the stores cannot alias.
 template <Finish finish, int rows = tile_rows>
-void multiply_from(const Product p, int row = 0) {
+void multiply_from(const MatrixProduct p, int row = 0) {
   for (; row + rows <= p.rows; row += rows) {
     int column = 0;
     for (; column + tile_vectors * lanes <= p.width; column += tile_vectors * lanes) {
@@ -85,7 +85,7 @@ void multiply_from(const Product p, int row = 0) {
   if constexpr (rows > 1) multiply_from<finish, (rows + 2) / 3>(p, row);
 }
 
-void multiply(const Product& product) {
+void multiply(const MatrixProduct& product) {
   switch (product.finish) {
     case Finish::none:
       return multiply_from<Finish::none>(product);
@@ -155,7 +155,7 @@ HWY_EXPORT(transpose);
 HWY_EXPORT(squared_norm);
 HWY_EXPORT(adam);
 
-void multiply(const Product& product) { HWY_DYNAMIC_DISPATCH(multiply)(product); }
+void multiply(const MatrixProduct& product) { HWY_DYNAMIC_DISPATCH(multiply)(product); }
 
 void project(const Matrix& in, const float* weights, const float* bias, Matrix& out) {
   HWY_DYNAMIC_DISPATCH(project)(in, weights, bias, out);

@@ -24,7 +24,7 @@ enum class Finish {
 };
 
 /// out = finish(left right), where left is rows x depth, and right and out have rows of `width` floats.
-struct Product {
+struct MatrixProduct {
   Strided left;
   const float* right;
   float* out;
@@ -34,7 +34,7 @@ struct Product {
   Finish finish = Finish::none;
   const float* extra = nullptr;
 };
-void multiply(const Product& product);
+void multiply(const MatrixProduct& product);
 
 /// out[r][j] = bias[j] + (row r of `in`) . (row j of `weights`). Suits a few outputs, which would not fill a vector.
 void project(const Matrix& in, const float* weights, const float* bias, Matrix& out);

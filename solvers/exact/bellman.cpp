@@ -30,7 +30,7 @@ class Block {
       : stencil_(stencil),
         pays_exits_(pays_exits),
         links_(stencil.links(run)),
-        coefficients_(stencil.coefficients(run) + k),
+        coefficients_(stencil.coefficients(run)),
         length_(run.length),
         h_(h),
         k_(k),
@@ -58,7 +58,7 @@ class Block {
   }
 
   HWY_INLINE Values coefficient(const Pattern::Coefficient& c) const {
-    return c.varying < 0 ? all(c.constant) : load(coefficients_ + std::int64_t(c.varying) * length_);
+    return c.varying < 0 ? all(c.constant) : load(coefficients_ + k_ + std::int64_t(c.varying) * length_);
   }
 
   /// Differences of h are exact where a sum of products would cancel.

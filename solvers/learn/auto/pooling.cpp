@@ -13,17 +13,17 @@ using Law = StepLaws::Law;
 constexpr double pooling_level = 12;
 constexpr int fitting_rounds = 3;
 
-std::vector<Flow> flows_of(const PointNumbers& moves, const Law& law) {
-  std::vector<Flow> flows(2 * moves[0].size());
+std::vector<Flux> flows_of(const PointNumbers& moves, const Law& law) {
+  std::vector<Flux> flows(2 * moves[0].size());
   for (const auto& [move, rate] : law.moves)
-    for_each_flow(moves[move], rate * law.time, [&](int index, const Flow& flow) { flows[index] += flow; });
+    for_each_flow(moves[move], rate * law.time, [&](int index, const Flux& flow) { flows[index] += flow; });
   return flows;
 }
 
 /// The pooled rate of one flow in each law. From the best known on, each law joins the nearest pool or starts one.
-std::vector<double> pooled_rates(const std::vector<Law>& laws, const std::vector<std::vector<Flow>>& flows, int index) {
+std::vector<double> pooled_rates(const std::vector<Law>& laws, const std::vector<std::vector<Flux>>& flows, int index) {
   struct Pool {
-    Flow flow;
+    Flux flow;
     double time = 0;
   };
   std::vector<int> order(laws.size());
@@ -58,7 +58,7 @@ void fit_flow(const PointNumbers& moves, int index, double wanted, Law& law) {
 }  // namespace
 
 void pool_flows(const PointNumbers& moves, std::vector<Law>& laws) {
-  std::vector<std::vector<Flow>> flows;
+  std::vector<std::vector<Flux>> flows;
   for (const Law& law : laws) flows.push_back(flows_of(moves, law));
   std::vector<std::vector<double>> rates;
   for (int index = 0; index < std::ssize(flows[0]); ++index) rates.push_back(pooled_rates(laws, flows, index));

@@ -32,7 +32,7 @@ struct Row {
 };
 
 struct Totals {
-  std::vector<Flow> flows;
+  std::vector<Flux> flows;
   double time = 0, cost = 0, cost_squares = 0, cost_weight = 0, cost_rows = 0;
   std::int64_t least = std::numeric_limits<std::int64_t>::max(), most = std::numeric_limits<std::int64_t>::min();
 
@@ -49,7 +49,7 @@ class Grower {
  public:
   Grower(const Experience& experience, const StepLaws& earlier)
       : experience_(experience),
-        empty_{std::vector<Flow>(4 * experience.shape().state_inputs)},
+        empty_{std::vector<Flux>(4 * experience.shape().state_inputs)},
         rows_(experience.shape().actions),
         rates_(experience.moves().size()) {
     double time = 0;
@@ -83,10 +83,10 @@ class Grower {
     for (const Experience::Tally& tally : tallies) {
       Row row{situation, &tally, flows_.size()};
       for (const auto& [move, count] : tally.results) {
-        for_each_flow(experience_.moves()[move], double(count), [&](int index, const Flow& flow) {
+        for_each_flow(experience_.moves()[move], double(count), [&](int index, const Flux& flow) {
           const auto known = std::ranges::find(flows_.begin() + std::ptrdiff_t(row.first_flow), flows_.end(), index,
-                                               &std::pair<int, Flow>::first);
-          (known == flows_.end() ? flows_.emplace_back(index, Flow()) : *known).second += flow;
+                                               &std::pair<int, Flux>::first);
+          (known == flows_.end() ? flows_.emplace_back(index, Flux()) : *known).second += flow;
         });
       }
       row.end_flow = flows_.size();
@@ -180,7 +180,7 @@ class Grower {
   const Experience& experience_;
   const Totals empty_;
   std::vector<std::vector<Row>> rows_;  // for each action
-  std::vector<std::pair<int, Flow>> flows_;
+  std::vector<std::pair<int, Flux>> flows_;
   std::vector<double> rates_;  // of each move; 0 between uses
   double least_cost_ = 0;
   StepLaws result_;

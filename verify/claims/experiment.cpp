@@ -124,7 +124,7 @@ Finding decide(const Experiment& experiment, const ExperimentEvidence& evidence)
           ? fmt::format("All {} parts are as claimed{}.", held.size(),
                         among_failures == 0
                             ? ""
-                            : fmt::format(", though in {} of them neither learner ever settles", among_failures))
+                            : fmt::format(", though {} compare learners that never settle", among_failures))
           : fmt::format("{}{}.",
                         missed.empty() ? ""
                                        : fmt::format("{} of {} parts are as claimed. The rest: ", held.size(),

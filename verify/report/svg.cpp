@@ -51,10 +51,10 @@ set ylabel '{{{{y_label}}}}' noenhanced
 set key at screen 0.03,{legend_share} left top vertical maxcols 1 Left reverse noenhanced samplen 2.5
 )";
 
-// Viridis, reversed so that little is light.
+// ColorBrewer's yellow-green-blue, in which little is light.
 constexpr std::string_view scale_settings = R"(set rmargin at screen 0.73
 set style fill solid 1 noborder
-set palette defined (0 '#fde725', 1 '#5ec962', 2 '#21918c', 3 '#3b528b', 4 '#440154')
+set palette defined (0 '#ffffe5', 1 '#c7e9b4', 2 '#41b6c4', 3 '#225ea8', 4 '#081d58')
 set format cb '%.3h'
 set cblabel '{{map_label}}' noenhanced offset 0.5,0
 )";
@@ -85,7 +85,10 @@ class Axis {
   }
 
   std::string script() const {
-    if (logarithmic_ && greatest_ >= 10 * least_) return fmt::format("set logscale {0}\nset format {0} '%h'\n", name_);
+    if (logarithmic_ && greatest_ >= 10 * least_) {
+      const bool would_overlap = name_ == 'x' && greatest_ > 1e5 * least_;
+      return fmt::format("set logscale {0}\nset format {0} '%h'\n{1}", name_, would_overlap ? "set xtics 100\n" : "");
+    }
     std::string script = fmt::format("set format {} '%.7h'\n", name_);
     // Within a decade there may be no power of ten to mark, so the ticks are evenly stepped.
     if (logarithmic_ && has_width())

@@ -35,13 +35,24 @@ std::string cell(const Process& run) {
                                            : "");
 }
 
+/// Checks the certificate that `solve` saves with these arguments, if it saves one.
+std::string check_cell(const std::string& arguments) {
+  const fs::path out = fs::temp_directory_path() / fmt::format("foster-bench-{}", getpid());
+  std::optional<Process> checked;
+  if (run_foster(fmt::format("solve {} --out '{}'", arguments, out.string()), 0).answer.contains("certificate"))
+    checked = run_foster(fmt::format("check '{}'", out.string()), 0.2);
+  fs::remove_all(out);
+  if (checked && checked->answer["valid"] != true) throw std::runtime_error("an invalid certificate for " + arguments);
+  return checked ? cell(*checked) : "";
+}
+
 }  // namespace
 
 std::string commands_section(bool brief) {
   std::string text =
       "| Model | States | `solve` | `check` | `evaluate` | `drift` | `simulate` |\n"
       "|---|--:|--:|--:|--:|--:|--:|\n";
-  const fs::path out = fs::temp_directory_path() / fmt::format("foster-bench-{}", getpid());
+
   for (const auto& [name, path] : model_files(brief)) {
     const auto run = [&, file = path](std::string_view command) {
       return run_foster(fmt::format("{} '{}' --threads 2", command, file), 0.2);
@@ -55,13 +66,10 @@ std::string commands_section(bool brief) {
       const auto [least, most] = solved.answer["box"][model.state[i].name].get<std::pair<Int, Int>>();
       same_box += fmt::format("{}{}", same_box.empty() ? "--box " : ",", std::max(-least, most));
     }
-    run_foster(fmt::format("solve '{}' {} --out '{}'", path, same_box, out.string()), 0);
-    const Process checked = run_foster(fmt::format("check '{}'", out.string()), 0.2);
-    fs::remove_all(out);
-    if (checked.answer["valid"] != true) throw std::runtime_error("the certificate of " + name + " is invalid");
+    const std::string checked = check_cell(fmt::format("'{}' {}", path, same_box));
     const Process simulated = run("simulate --policy maxweight --steps 3e6");
     text += fmt::format("| {} | {} | {} | {} | {} | {} | {:.1f} |\n", name, solved.answer["states"].get<int>(),
-                        cell(solved), cell(checked), cell(run("evaluate --policy maxweight")),
+                        cell(solved), checked, cell(run("evaluate --policy maxweight")),
                         cell(run("drift --policy maxweight")), 3 / simulated.seconds);
   }
   return text;

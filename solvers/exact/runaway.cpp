@@ -14,6 +14,7 @@ constexpr Int distance_factor = 64;
 /// A push back that has shrunk to this share of its size near the wall counts as none.
 constexpr double vanishing = 1e-4;
 constexpr Int farthest = 10'000'000'000'000;
+constexpr Int farthest_with_draws = 30'000;
 
 /// What a row does at a state, as seen from one wall.
 struct Motion {
@@ -37,16 +38,57 @@ Motion motion_of(const Model& model, const Pattern& pattern, const Pattern::Row&
   return motion;
 }
 
-/// Who acts far out, if that is known. Null for the minimiser, for a black box, and where a draw's law would have to be
-/// worked out afresh at huge parameters.
-PolicyPtr far_policy(const Model& model, const Problem& problem) {
-  const auto has_varying_law = [&](const Event& event) {
+/// The least push that any choice of actions gives.
+double least_push(const Model& model, const Pattern& pattern, const Point& state, const Wall& wall) {
+  double push = motion_of(model, pattern, pattern.common, state, wall).push;
+  for (const Pattern::Group& group : pattern.groups) {
+    double least = infinity;
+    for (const int row : group.rows)
+      least = std::min(least, motion_of(model, pattern, pattern.rows[row], state, wall).push);
+    push += group.probability * least;
+  }
+  return push;
+}
+
+/// Whether a draw's law has to be worked out afresh in each state, which is dear at huge parameters.
+bool has_varying_law(const Model& model) {
+  return std::ranges::any_of(model.events, [&](const Event& event) {
     return event.draw && std::ranges::any_of(event.draw->parameters, [&](const Expression& parameter) {
              const std::vector<int> slots = model.graph.reads(parameter.node);
              return !slots.empty() && slots.front() < model.state_size();
            });
-  };
-  if (std::ranges::any_of(model.events, has_varying_law)) return nullptr;
+  });
+}
+
+/// Whether, somewhere far along the diagonal, every unbounded variable is pushed outward, whatever the action and the
+/// values of the bounded ones.
+bool all_run_away_together(const Truncation& truncation) try {
+  const Model& model = truncation.stencil.model();
+  std::vector<Wall> walls;
+  for (const int i : model.x_slots()) walls.push_back({i, !model.state[i].range.has_max()});
+  std::set<Point> phases;
+  truncation.space().for_each([&](StateIndex, Point state) {
+    for (const Wall& wall : walls) state[wall.variable] = model.state[wall.variable].start;
+    phases.insert(std::move(state));
+  });
+  const Int end = has_varying_law(model) ? farthest_with_draws : farthest;
+  for (Int distance = 8 * truncation.space().box()[walls.front().variable].size(); distance < end; distance *= 8) {
+    const auto is_pushed_out = [&](Point far) {
+      for (const Wall& wall : walls) far[wall.variable] += wall.upper ? distance : -distance;
+      Int length = 1;
+      const Pattern& pattern = truncation.patterns->find(far, 0, 1, length);
+      return std::ranges::all_of(walls, [&](const Wall& wall) { return least_push(model, pattern, far, wall) > 0; });
+    };
+    if (std::ranges::all_of(phases, is_pushed_out)) return true;
+  }
+  return false;
+} catch (const std::runtime_error&) {
+  return false;  // a fault or a limit counts only in a state that is known to be reachable
+}
+
+/// Who acts far out, if that is known and cheap to ask. Null for the minimiser and for a black box.
+PolicyPtr far_policy(const Model& model, const Problem& problem) {
+  if (has_varying_law(model)) return nullptr;
   const Conduct conduct = problem.conduct();
   return conduct.fallback ? conduct.fallback : conduct.rule;
 }
@@ -125,18 +167,10 @@ class Rim {
   }
 
   Motion far_motion(const Member& member, Int distance) {
-    const Pattern& pattern = *member.pattern;
     Point far = member.state;
     far[wall_.variable] = model_.state[wall_.variable].start + (wall_.upper ? distance : -distance);
     Motion result = motion(member, policy_ == nullptr ? member.weights : far_weights(member, far), far);
-    if (!minimises_) return result;
-    result.push = motion_of(model_, pattern, pattern.common, far, wall_).push;
-    for (const Pattern::Group& group : pattern.groups) {
-      double least = infinity;
-      for (const int row : group.rows)
-        least = std::min(least, motion_of(model_, pattern, pattern.rows[row], far, wall_).push);
-      result.push += group.probability * least;
-    }
+    if (minimises_) result.push = least_push(model_, *member.pattern, far, wall_);
     return result;
   }
 
@@ -174,7 +208,8 @@ std::optional<int> runaway_variable(const Truncation& truncation, const Problem&
       if (rim.runs_away_at(distance)) return wall.variable;
     }
   }
-  return std::nullopt;
+  return !model.is_finite() && all_run_away_together(truncation) ? std::optional(model.x_slots().front())
+                                                                 : std::nullopt;
 }
 
 }  // namespace foster

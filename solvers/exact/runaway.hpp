@@ -8,8 +8,8 @@ namespace foster {
 /// rates, or a policy, that change out there. The truncation's law must be known.
 ///
 /// The states near each wall are moved ever further out, and their pushes outward are averaged by their stationary
-/// law, corrected for how long each is now held. This is a test and no proof. It moves one variable at a time, and
-/// keeps each draw's law as it is in the box.
+/// law, corrected for how long each is now held. Then all the variables are moved out together. These are tests, and no
+/// proof.
 std::optional<int> runaway_variable(const Truncation& truncation, const Problem& problem);
 
 }  // namespace foster

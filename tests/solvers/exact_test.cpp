@@ -273,6 +273,18 @@ TEST(Estimate, GivesNoValueWhenEveryServerSlowsToNothing) {
   EXPECT_FALSE(estimate(model, choose_problem(model, {"maxweight"}), {}, {}).cost.value);
 }
 
+TEST(Estimate, GivesNoValueWhenTwoQueuesSlowEachOtherOrADrawGrowsWithTheState) {
+  const Model queues = continuous(R"toml(cost = "x[1] + x[2]"
+    state = { x = { size = 2, min = 0 } }
+    event = [{ for = "i in 1..2", rate = 0.3, do = "x[i] += 1" },
+             { for = "i in 1..2", when = "x[i] > 0", rate = "1 / (1 + x[3 - i] / 1000)", do = "x[i] -= 1" }])toml");
+  const Model births = discrete(R"toml(cost = "x"
+    state = { x = { min = 0 } }
+    event = [{ when = "x > 0", probability = 0.8, do = "x -= 1" },
+             { draw = "d ~ poisson(0.3 + x / 1000)", do = "x += d" }])toml");
+  for (const Model* model : {&queues, &births}) EXPECT_FALSE(estimate(*model, {}, {}, {}).cost.value);
+}
+
 TEST(Estimate, KeepsItsValueWhereOnlyOnePhasePushesOutward) {
   EXPECT_TRUE(estimate(queue_with_rates("1.5 * p", "1 + 1 / (1 + x)"), {}, {}, {}).converged);
   // The retrial queue holds  rho (arrival + retry rho) / (retry (1 - rho))  in its orbit.

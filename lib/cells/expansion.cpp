@@ -14,10 +14,7 @@ namespace {
 
 bool reads_state(const Model& model, const Event& event) {
   bool found = false;
-  const auto look = [&](const Expression& expression) {
-    const std::vector<int> slots = model.graph.reads(expression.node);
-    found |= !slots.empty() && slots.front() < model.state_size();
-  };
+  const auto look = [&](const Expression& expression) { found |= model.reads_state(expression); };
   const auto look_into = [&](const Outcome& outcome) {
     look(outcome.probability);
     for (const Update& update : outcome.updates) {

@@ -69,6 +69,11 @@ bool Model::cost_reads_decisions() const {
   return !slots.empty() && slots.back() >= situation_size();
 }
 
+bool Model::reads_state(const Expression& expression) const {
+  const std::vector<int> slots = graph.reads(expression.node);
+  return !slots.empty() && slots.front() < state_size();
+}
+
 int Model::action_count() const {
   return std::accumulate(decisions.begin(), decisions.end(), 1,
                          [](int count, const Variable& decision) { return count * int(decision.range.size()); });

@@ -141,6 +141,7 @@ struct Model {
   bool is_finite() const;
   int unbounded_count() const { return is_finite() ? 0 : int(x_slots().size()); }
   bool cost_reads_decisions() const;
+  bool reads_state(const Expression& expression) const;
 
   /// How far a sum of probabilities may pass 1: not at all, unless the model has irrational numbers.
   double rounding_slack() const { return graph.is_exact() ? 0 : 1e-12; }

@@ -12,7 +12,6 @@ const Rational drift_margin = Rational(1) / 1000;
 
 std::unique_ptr<LyapunovFamily> LyapunovFamily::find(Question& question, int depth, const Box& landmarks) {
   ClosedSet closed = find_closed_set(question.mixer, make_grid(question.model, depth), {});
-  static_cast<void>(closed.lyapunov_degree());  // so that the reason is not lost among the candidates
   std::unique_ptr<LyapunovFamily> family(new LyapunovFamily(question, std::move(closed)));
   for (const Question::Candidate& candidate : question.candidates()) {
     family->policy_ = candidate;
@@ -26,13 +25,13 @@ std::unique_ptr<LyapunovFamily> LyapunovFamily::find(Question& question, int dep
 
 bool LyapunovFamily::works(const Box& landmarks) {
   Program program(lattice_);
-  const Program::Function g = program.function({degree(), true, !closed_.has_rounded_draws});
+  const Program::Function g = program.function({degree_, true, !closed_.has_rounded_draws});
   const int level = program.number(0, 0);
   program.add_objective(g, 1);
   program.require({.known = {.conduct = policy_.conduct,
                              .cost_weight = -1,
                              .norm_weight = -1,
-                             .norm_power = degree() - 1,
+                             .norm_power = degree_ - 1,
                              .outside = landmarks},
                    .drifting = {{-1, g}},
                    .constants = {{1, level}}});
@@ -42,7 +41,7 @@ bool LyapunovFamily::works(const Box& landmarks) {
 std::optional<Piecewise> LyapunovFamily::fit(const Box& box, int cost_weight, const Rational& level,
                                              const std::vector<Sample>& samples) {
   Program program(lattice_);
-  const Program::Function g = program.function({degree(), true, !closed_.has_rounded_draws});
+  const Program::Function g = program.function({degree_, true, !closed_.has_rounded_draws});
   double size = 0;
   for (const auto& [state, weight] : samples)
     size += weight * double(1 + std::abs(std::ranges::max(state, {}, [](Int x) { return std::abs(x); })));
@@ -51,7 +50,7 @@ std::optional<Piecewise> LyapunovFamily::fit(const Box& box, int cost_weight, co
   program.require({.known = {.conduct = policy_.conduct,
                              .cost_weight = -cost_weight,
                              .norm_weight = -drift_margin * drift_margin * (1 + level.abs()),
-                             .norm_power = degree() - 1,
+                             .norm_power = degree_ - 1,
                              .constant = level - drift_margin * level.abs(),
                              .outside = box},
                    .drifting = {{-1, g}}});

@@ -29,9 +29,9 @@ class LyapunovFamily {
   LyapunovFamily(Question& question, ClosedSet closed)
       : closed_(std::move(closed)), lattice_(question.lattice(closed_)) {}
   bool works(const Box& landmarks);
-  int degree() const { return closed_.lyapunov_degree(); }
 
   ClosedSet closed_;
+  int degree_ = closed_.lyapunov_degree();
   Lattice lattice_;
   Question::Candidate policy_;
 };

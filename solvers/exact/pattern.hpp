@@ -39,6 +39,10 @@ struct Pattern {
   std::vector<Row> rows;
   std::vector<Group> groups;
   std::vector<int> row_of;  // for each joint observation and then each action: a row, or not_allowed
+
+  double value_at(const Coefficient& coefficient, std::span<const Int> state) const {
+    return coefficient.varying < 0 ? coefficient.constant : varying[coefficient.varying].at(state);
+  }
 };
 
 /// The patterns of a model, each worked out once for its cell and shared by all truncations. Not thread-safe.

@@ -27,7 +27,7 @@ Motion motion_of(const Model& model, const Pattern& pattern, const Pattern::Row&
   Motion motion;
   Point landing(state.size());
   for (const auto& [jump, weight] : row.terms) {
-    const double rate = weight.varying < 0 ? weight.constant : pattern.varying[weight.varying].at(state);
+    const double rate = pattern.value_at(weight, state);
     pattern.jumps[jump]->apply(state, landing);
     const Int change = landing[wall.variable] - state[wall.variable];
     motion.push += rate * double(wall.upper ? change : -change);
@@ -53,10 +53,8 @@ double least_push(const Model& model, const Pattern& pattern, const Point& state
 /// Whether a draw's law has to be worked out afresh in each state, which is dear at huge parameters.
 bool has_varying_law(const Model& model) {
   return std::ranges::any_of(model.events, [&](const Event& event) {
-    return event.draw && std::ranges::any_of(event.draw->parameters, [&](const Expression& parameter) {
-             const std::vector<int> slots = model.graph.reads(parameter.node);
-             return !slots.empty() && slots.front() < model.state_size();
-           });
+    return event.draw && std::ranges::any_of(event.draw->parameters,
+                                             [&](const Expression& parameter) { return model.reads_state(parameter); });
   });
 }
 
@@ -67,9 +65,11 @@ bool all_run_away_together(const Truncation& truncation) try {
   std::vector<Wall> walls;
   for (const int i : model.x_slots()) walls.push_back({i, !model.state[i].range.has_max()});
   std::set<Point> phases;
-  truncation.space().for_each([&](StateIndex, Point state) {
-    for (const Wall& wall : walls) state[wall.variable] = model.state[wall.variable].start;
-    phases.insert(std::move(state));
+  Point phase;
+  truncation.space().for_each([&](StateIndex, const Point& state) {
+    phase = state;
+    for (const Wall& wall : walls) phase[wall.variable] = model.state[wall.variable].start;
+    phases.insert(phase);
   });
   const Int end = has_varying_law(model) ? farthest_with_draws : farthest;
   for (Int distance = 8 * truncation.space().box()[walls.front().variable].size(); distance < end; distance *= 8) {

@@ -306,10 +306,9 @@ TEST(Estimate, GivesNoValueForAPolicyThatGivesUpFarOut) {
 }
 
 TEST(Estimate, GivesNoValueWhenOnlyTheTailOfADrawLeadsToATrap) {
-  const Model model = parse_model({"trap.toml", R"toml(time = "discrete"
-    cost = "sqrt(x) + 1000 * t"
+  const Model model = discrete(R"toml(cost = "sqrt(x) + 1000 * t"
     state = { x = { min = 0 }, t = { min = 0, max = 1 } }
-    event = [{ when = "x > 0", do = "x -= 1" }, { draw = "d ~ poisson(0.5)", do = "x += d; t = max(t, d > 40)" }])toml"});
+    event = [{ when = "x > 0", do = "x -= 1" }, { draw = "d ~ poisson(0.5)", do = "x += d; t = max(t, d > 40)" }])toml");
   EXPECT_FALSE(solve(model, {}).cost.value);
 }
 
@@ -327,13 +326,12 @@ TEST(Grade, FindsATrapThatTheSimulationMisses) {
 TEST(Greedy, BreaksATieOfRoundedLawsTowardTheFirstAction) {
   // From x = 0 the mean of x^2 becomes 2 under either action.
   for (const std::string first : {"0", "1"}) {
-    const Model model = parse_model({"tie.toml", fmt::format(R"toml(time = "discrete"
-      cost = "x^2"
+    const Model model = discrete(fmt::format(R"toml(cost = "x^2"
       state = {{ x = {{ min = 0 }} }}
       decision = {{ a = {{ min = 0, max = 1 }} }}
       event = [{{ when = "a == {0}", draw = "d ~ poisson(1)", do = "x = d" }},
                {{ when = "a != {0}", probability = 0.5, do = "x = 2" }}])toml",
-                                                             first)});
+                                             first));
     std::array<double, 2> probabilities{};
     choose_policy(model, {"greedy"})->probabilities(model.start(), probabilities);
     EXPECT_EQ(probabilities[0], 1) << first;

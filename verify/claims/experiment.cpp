@@ -47,6 +47,17 @@ Assessment outcome_of(const Expectation& expected, const Yardstick& yardstick, c
   return result;
 }
 
+std::string summary_of(const std::vector<std::string>& held, const std::vector<std::string>& missed,
+                       int among_failures) {
+  if (!missed.empty())
+    return fmt::format("{} of {} parts are as claimed. The rest: {}.", held.size(), held.size() + missed.size(),
+                       fmt::join(missed, "; "));
+  if (held.size() <= 2) return fmt::format("{}.", fmt::join(held, "; "));
+  if (among_failures == 0) return fmt::format("All {} parts are as claimed.", held.size());
+  return fmt::format("All {} parts are as claimed, though {} compare learners that never settle.", held.size(),
+                     among_failures);
+}
+
 void add_arms(std::map<std::string, Arm>& arms, const Expectation& expected) {
   arms.emplace(expected.arm.label, expected.arm);
   if (expected.kind == Expectation::Kind::beats) arms.emplace(expected.other.label, expected.other);
@@ -119,17 +130,7 @@ Finding decide(const Experiment& experiment, const ExperimentEvidence& evidence)
     evidence.yardstick.add_levels(plot, evidence.steps);
   }
 
-  finding.summary =
-      missed.empty() && held.size() > 2
-          ? fmt::format("All {} parts are as claimed{}.", held.size(),
-                        among_failures == 0
-                            ? ""
-                            : fmt::format(", though {} compare learners that never settle", among_failures))
-          : fmt::format("{}{}.",
-                        missed.empty() ? ""
-                                       : fmt::format("{} of {} parts are as claimed. The rest: ", held.size(),
-                                                     held.size() + missed.size()),
-                        fmt::join(missed.empty() ? held : missed, "; "));
+  finding.summary = summary_of(held, missed, among_failures);
   if (!is_full_scope(evidence.steps, seeds, experiment.fewest_steps)) {
     say_scope_is_short(finding);
   } else if (is_refuted || missed.empty()) {

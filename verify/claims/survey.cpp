@@ -35,19 +35,17 @@ std::optional<Local> look_at(Patterns& patterns, const Point& state) try {
     double& move = moves.emplace_back();
     for (std::size_t i = 0; i < state.size(); ++i) move += std::abs(double(landing[i] - state[i]));
   }
-  const auto value = [&](const Pattern::Coefficient& coefficient) {
-    return coefficient.varying < 0 ? coefficient.constant : pattern.varying[coefficient.varying].at(state);
-  };
   const auto mean = [&](const Pattern::Row& row, const std::vector<double>& sizes) {
     double sum = 0;
     for (const Pattern::Row* part : {&pattern.common, &row}) {
-      for (const Pattern::Term& term : part->terms) sum += value(term.weight) * sizes[term.jump];
+      for (const Pattern::Term& term : part->terms) sum += pattern.value_at(term.weight, state) * sizes[term.jump];
     }
     return sum;
   };
   Local local;
   const auto add = [&](const Pattern::Row& row) {
-    local.least_cost = std::min(local.least_cost, value(pattern.common.cost) + value(row.cost));
+    local.least_cost =
+        std::min(local.least_cost, pattern.value_at(pattern.common.cost, state) + pattern.value_at(row.cost, state));
     local.increment = std::max(local.increment, mean(row, increments));
     local.move = std::max(local.move, mean(row, moves));
   };
@@ -69,11 +67,11 @@ std::vector<Point> ray_origins(const Model& model) {
     const Variable& variable = model.state[i];
     if (!variable.range.is_bounded()) continue;
     const bool takes_all = variable.range.size() <= most_joint / std::ssize(origins);
-    const std::size_t bases = takes_all ? origins.size() : 1;
-    for (Int value = variable.range.min; value <= variable.range.max;
-         value += takes_all ? 1 : std::max<Int>(1, variable.range.size() - 1)) {
-      for (std::size_t k = 0; k < bases && value != variable.start; ++k)
-        origins.emplace_back(Point(origins[k]))[i] = value;
+    const std::vector<Point> bases = takes_all ? origins : std::vector<Point>{model.start()};
+    const Int step = takes_all ? 1 : std::max<Int>(1, variable.range.size() - 1);
+    for (Int value = variable.range.min; value <= variable.range.max; value += step) {
+      if (value == variable.start) continue;
+      for (const Point& base : bases) origins.emplace_back(base)[i] = value;
     }
   }
   return origins;

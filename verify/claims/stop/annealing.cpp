@@ -39,8 +39,7 @@ extern const Claim stop_annealing = experiment_claim<design_annealing>(
     "Bringing the true cost in gradually helps STOP-L, STOP-Q does without it, and later and slower is better.",
     "On the raw cost, annealed STOP-L must beat STOP-L with no annealing, and STOP-Q with none must settle. For each, "
     "the latest and slowest schedule of the paper's grid must beat the earliest and fastest; no schedule is chosen "
-    "from "
-    "the runs.",
+    "from the runs.",
     {"grid"});
 
 }  // namespace foster

@@ -10,7 +10,7 @@
 #include "lib/sim/simulate.hpp"
 #include "solvers/certify/drift.hpp"
 #include "solvers/choice.hpp"
-#include "solvers/exact/measures.hpp"
+#include "solvers/measures.hpp"
 #include "solvers/exact/tables.hpp"
 #include "solvers/learn/auto/learner.hpp"
 #include "solvers/learn/npg.hpp"

@@ -37,6 +37,6 @@ set(CPACK_DEBIAN_PROGRAM_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_SUMO_PACKAGE_NAME foster-sumo)
 set(CPACK_DEBIAN_SUMO_PACKAGE_DEPENDS "foster (= ${PROJECT_VERSION}), sumo")
 set(CPACK_DEBIAN_DEVELOPMENT_PACKAGE_NAME libfoster-dev)
-set(CPACK_DEBIAN_DEVELOPMENT_PACKAGE_DEPENDS "coinor-libclp-dev, libboost-dev, libeigen3-dev, libfmt-dev, libgmp-dev, \
+set(CPACK_DEBIAN_DEVELOPMENT_PACKAGE_DEPENDS "coinor-libclp-dev, libboost-dev, libeigen3-dev, libfmt-dev, libgmp-dev, libmpfr-dev, \
 libhwy-dev, libtomlplusplus-dev, nlohmann-json3-dev, pkg-config, zlib1g-dev")
 include(CPack)

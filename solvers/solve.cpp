@@ -1,213 +1,298 @@
 #include "solvers/solve.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <nlohmann/json.hpp>
 
 #include "lib/policy/parts.hpp"
-#include "lib/policy/rule.hpp"
-#include "lib/sim/simulate.hpp"
-#include "solvers/certify/instability.hpp"
+#include "solvers/certify/conservation.hpp"
+#include "solvers/certify/family_search.hpp"
+#include "solvers/certify/findings.hpp"
+#include "solvers/certify/frontier.hpp"
 #include "solvers/certify/polynomial_bounds.hpp"
-#include "solvers/certify/table_bounds.hpp"
-#include "solvers/exact/estimate.hpp"
-#include "solvers/exact/ladder.hpp"
-#include "solvers/exact/tables.hpp"
+#include "lib/check/rejected.hpp"
 
 namespace foster {
 namespace {
 
-/// A finite model with more states than this is first tried on a smaller box, like an infinite one.
+/// A finite model with more states than this, or a longer side, is first tried on a part, like an infinite one.
 constexpr double large_finite_model = 3e6;
-/// A deeper grid is tried only if it has at most this many pieces along the long variables.
-constexpr double most_deep_pieces = 700;
-/// Bounds further apart than this, relatively, give no value.
-constexpr double too_wide = 0.1;
+constexpr Int long_finite_side = 20'000;
+/// Leaving costs more than clipping does, so the upper bound lags the truncated cost by about this factor.
+constexpr double upper_lag = 30;
+/// Truncations in a row, past the landmarks and with their cost settled, that may fail to narrow the bounds.
+constexpr int patience = 4;
+/// With no bounds in hand, a truncation of this many states is the last if its cost has settled or keeps rising.
+constexpr StateIndex hopeless_size = 300'000;
 
-bool is_small(const Model& model) {
-  if (!model.is_finite()) return false;
+bool is_small(const Box& ranges) {
   double states = 1;
-  for (const Variable& variable : model.state) states *= is_long(variable) ? double(variable.range.size()) : 1;
+  for (const Range& range : ranges) {
+    if (!range.is_bounded() || range.size() > long_finite_side) return false;
+    states *= is_long({.range = range}) ? double(range.size()) : 1;
+  }
   return states <= large_finite_model;
 }
 
-class Proving {
+/// The one loop: take a set of states, solve on it, bound the cost with a function for the states beyond, and grow
+/// where the exits cause the gap. When an argument fails, the next takes over the same sequence of sets.
+class Refinement {
  public:
-  Proving(const Model& model, const Problem& problem, const SolveOptions& options, const Budget& budget)
-      : model_(model), problem_(problem), options_(options), budget_(budget) {
-    best_.at.resize(options.at.size());
-  }
+  Refinement(const Model& model, const Problem& problem, const SolveOptions& options, const Budget& budget)
+      : model_(model),
+        options_(options),
+        budget_(budget),
+        question_(model, problem, budget.share(0.85)),
+        history_(model, problem, options, question_.budget()),
+        findings_(problem, history_, options) {}
 
-  /// The best that can be proved, with the status `inconclusive` and the reason if that is nothing.
   Solution run() {
-    if (has_many_dimensions(model_) && options_.box.empty()) attempt(0.5, &Proving::without_a_box);
-
-    if (!best_.converged && (!is_small(model_) || !options_.box.empty())) attempt(0.85, &Proving::beyond_a_box);
-    if (model_.is_finite() && best_.status == Status::inconclusive) attempt(0.9, &Proving::as_a_whole);
-    return std::move(best_);
+    std::optional<Stop> stop;
+    std::string cause;
+    try {
+      for (stop = prepare(); !stop;) stop = step();
+    } catch (const OutOfBudget& error) {
+      stop = question_.budget().is_out_of_time() ? Stop::out_of_time : Stop::out_of_memory;
+      cause = error.what();
+      submit();
+    }
+    if (stop == Stop::stalled) cause = "the bounds stopped narrowing";
+    if (stop == Stop::no_argument) {
+      cause = history_.short_of_landmarks ? "the box stops short of a constant that the state is compared with"
+                                          : "no function is found that bounds the cost beyond the box";
+    }
+    return findings_.conclude(*stop, cause, obstacle_);
   }
 
  private:
-  /// Leaves a share of the time for the checker, and for an estimate if the proof fails.
-  void attempt(double share, void (Proving::*method)(Question&)) {
-    const auto obstacle = try_to_prove([&] {
-      Question question(model_, problem_, budget_.share(share));
-      (this->*method)(question);
+  /// All that needs no truncation.
+  std::optional<Stop> prepare() {
+    const bool is_fixed = !options_.box.empty();
+    try_to_prove([&] { question_.ranges = conserved_ranges(history_.patterns()); });
+    const bool is_bounded = std::ranges::all_of(question_.ranges, &Range::is_bounded);
+    if (has_many_dimensions(model_) && !is_bounded && !is_fixed && options_.proves) bound_by_polynomials();
+    if (findings_.is_met() && options_.at.empty()) return Stop::met;
+
+    const bool is_conserved = is_bounded && !model_.is_finite();
+    if (is_fixed || !(is_conserved || is_small(question_.ranges))) {
+      std::optional<Certificate> unstable;
+      family_ = search_.from_model(history_.patterns(), options_.proves && !findings_.has_upper_bound() ? &unstable : nullptr);
+      obstacle_ = search_.obstacle();
+      if (unstable) findings_.add(std::move(*unstable), nullptr);
+      if (unstable) return Stop::met;
+    }
+    frontier_.emplace(question_, history_, options_);
+    aims_at_whole_ = model_.is_finite() && !family_ && !is_fixed && is_small(question_.ranges);
+    return std::nullopt;
+  }
+
+  void bound_by_polynomials() {
+    try_to_prove([&] {
+      Question early(model_, question_.problem, budget_.share(0.5));
+      Certificate certificate = polynomial_bounds(early);
+      PolicyPtr policy;
+      if (!certificate.best_policy.empty())
+        policy = thresholded(policy_from_json(model_, nlohmann::json::parse(certificate.best_policy)), question_.problem.threshold);
+      findings_.add(std::move(certificate), std::move(policy));
     });
-    if (obstacle && best_.status == Status::inconclusive) best_.note = *obstacle;
   }
 
-  void keep(Solution solution) {
-    const bool is_better = solution.status != Status::inconclusive &&
-                           (!best_.cost.upper || !best_.cost.lower || solution.cost.error < best_.cost.error);
-    if (is_better || !best_.certificate) best_ = std::move(solution);
-  }
-
-  void as_a_whole(Question& question) { keep(table_bounds(question, nullptr, options_, budget_)); }
-
-  void without_a_box(Question& question) {
-    const auto certificate = std::make_shared<const Certificate>(polynomial_bounds(question));
-    const Estimate& bounds = certificate->claimed.cost;
-    best_.certificate = certificate;
-    best_.cost = {bounds};
-    if (!bounds.lower || !bounds.upper) return;
-    best_.status = Status::certified;
-    best_.cost = Solution::Figure::between(*bounds.lower, *bounds.upper);
-    best_.converged = best_.cost.relative_error() <= options_.tolerance && options_.at.empty();
-    if (!best_.converged)
-      best_.note = "polynomial functions bring the bounds no closer; `simulate` estimates a policy's cost";
-    if (problem_.policy) return;
-    best_.best_policy =
-        thresholded(policy_from_json(model_, nlohmann::json::parse(certificate->best_policy)), problem_.threshold);
-  }
-
-  /// Looks for a Lyapunov function and for a proof of infinite cost by turns, on ever deeper grids.
-  void beyond_a_box(Question& question) {
-    Box landmarks;
-    const std::optional<std::string> no_box = try_to_prove([&] { landmarks = first_landmarks(question.budget()); });
-
-    for (const int depth : {0, 1, 3, 6, 12}) {
-      if (depth > (no_box ? 0 : 1) && std::pow(depth + 1, long_count(model_)) > most_deep_pieces) break;
-      question.budget().progress("looking for a Lyapunov function");
-      if (const auto family = no_box ? nullptr : LyapunovFamily::find(question, depth, landmarks)) {
-        return keep(table_bounds(question, family.get(), options_, budget_));
-      }
-      if (best_.cost.upper || depth > 3) continue;
-      if (std::optional<Certificate> certificate = find_instability(question, depth))
-        return conclude_unstable(std::move(*certificate));
+  std::optional<Stop> step() {
+    if (aims_at_whole_) {
+      aims_at_whole_ = frontier_->is_small_part();
+      if (!aims_at_whole_) frontier_->grow_to_likely_ranges();
+      if (aims_at_whole_ && history_.warm_up(frontier_->states(nullptr)).stencil.is_whole()) aims_at_whole_ = false;
+      if (aims_at_whole_) frontier_->grow_everywhere();
+      return std::nullopt;
     }
-    throw Rejected(no_box.value_or("no Lyapunov function is found"));
-  }
-
-  /// Where the model and the policy stop changing, as far as a small box shows. A fault there is reported at once.
-  Box first_landmarks(const Budget& budget) const {
-    Box box = first_box(model_);
-    Patterns patterns(model_, budget);
-    const Stencil stencil(patterns, box);
-    box = hull(box, landmark_box(stencil, problem_));
-    for (int i = 0; i < model_.state_size(); ++i) {
-      const Variable& variable = model_.state[i];
-      // A huge bounded range is beyond the box too.
-      const Int most =
-          variable.range.is_bounded() && is_long(variable) ? variable.range.size() / 8 : Range::unbounded / 8;
-      box[i] = {variable.range.clip(variable.start - std::min(2 * (variable.start - box[i].min), most)),
-                variable.range.clip(variable.start + std::min(2 * (box[i].max - variable.start), most))};
+    const double began = budget_.seconds();
+    history_.add(history_.solve(next_states()));
+    const Truncation& now = *history_.result.truncation;
+    if (now.stencil.is_whole() && tails_may_stay_) {
+      const Frontier::Tails tails = frontier_->follow_tails(now.stencil);
+      if (tails == Frontier::Tails::stay) return bound_whole();
+      tails_may_stay_ = tails == Frontier::Tails::reach_more;
+      if (tails_may_stay_) family_.reset();
+      if (tails_may_stay_) return std::nullopt;
     }
-    return box;
+
+    double wall_error = 0;
+    for (const Wall& wall : history_.walls) wall_error += wall.error;
+    const double scale = history_.scale();
+    const bool is_late = !history_.short_of_landmarks && wall_error < 0.1 * scale && is_short_of_time(began);
+    const bool is_promising = frontier_->covers_policy() &&
+                              (is_late || history_.is_stiff() || wall_error <= std::max(history_.aim(), 1e-3) * scale);
+    target_ = 0.3 * history_.aim() * scale / upper_lag;
+    bool narrowed = false;
+    if (is_promising || frontier_->is_fixed()) {
+      if (!family_ && find_family(now)) return grow(false);
+      narrowed = bound(!is_late && !frontier_->is_fixed());
+    }
+
+    if (getenv("DBG")) fmt::print(stderr,"DBG t={:.3f} {} gain={} err={} wall={} scale={} prom={} fam={} dig={} short={} best={} {} idle={} obs={}\n", budget_.seconds(), describe_box(model_, now.space().box()), now.solution.gain, now.solution.error, wall_error, scale, is_promising, !family_ ? 0 : family_->closed() ? 1 : 2, int(digits_), history_.short_of_landmarks, best_ ? *best_->cost.lower : 0, best_ ? *best_->cost.upper : 0, idle_, obstacle_);
+    const bool is_settled = !history_.short_of_landmarks &&
+                            ((is_promising && best_) || history_.is_stiff() || history_.result.cost.relative_error() <= std::max(options_.tolerance, 1e-6));
+    idle_ = narrowed || !is_settled ? 0 : idle_ + 1;
+    const StateIndex enough = family_ && family_->closed() != nullptr ? 10 * hopeless_size : hopeless_size;
+    const bool is_hopeless = (family_ && family_->is_hopeless()) || (history_.keeps_rising() ? now.stencil.size() > enough || now.solution.gain > options_.ceiling
+                                                     : idle_ > 0 && !best_ && now.stencil.size() > enough);
+    if (!is_done() && !frontier_->is_fixed() && idle_ < patience && !is_hopeless) return grow(is_promising && !narrowed);
+
+    const bool had_bounds = best_.has_value();
+    const bool was_passed = submit();
+    if (findings_.is_met()) return Stop::met;
+    if (!history_.keeps_rising() && change_argument(now, had_bounds && was_passed)) return grow(false);
+    return !had_bounds ? Stop::no_argument : frontier_->is_fixed() ? Stop::fixed : Stop::stalled;
   }
 
-  void conclude_unstable(Certificate certificate) {
-    best_ = {.status = Status::unstable, .converged = true, .growth = certificate.claimed.growth, .at = best_.at};
-    const Estimate& growth = best_.growth;
-    if (growth.lower && growth.upper && *growth.upper - *growth.lower <= too_wide * *growth.upper)
-      best_.growth.value = (*growth.lower + *growth.upper) / 2;
-    best_.certificate = std::make_shared<const Certificate>(std::move(certificate));
+  StateSpace next_states() {
+    try {
+      return frontier_->states(family_ ? family_->closed() : nullptr);
+    } catch (const Rejected& error) {
+      obstacle_ = error.what();
+      family_.reset();
+      searches_left_ = 0;
+      return frontier_->states(nullptr);
+    }
   }
+
+  std::optional<Stop> grow(bool is_stuck) {
+    const bool is_proving = family_ && family_->closed() != nullptr;
+    frontier_->grow(target_, !is_proving || !frontier_->covers_policy() || is_stuck);
+    return std::nullopt;
+  }
+
+  /// Once a truncation takes a real share of the time, wide bounds in hand are worth having.
+  bool is_short_of_time(double began) const {
+    const double allowed = budget_.max_seconds - started_;
+    const bool is_short = budget_.seconds() - began > 0.03 * allowed || budget_.seconds() - started_ > 0.3 * allowed;
+    if (is_short) budget_.record_lack_of_time();
+    return is_short;
+  }
+
+  /// Says whether it found one that needs other states. A test at samples cannot see a landmark, so it waits for those.
+  bool find_family(const Truncation& now) {
+    if (searches_left_ > 0 && (family_ = search_.from_solution(now))) return true;
+    if (history_.short_of_landmarks && !frontier_->is_fixed()) return false;
+    if (--searches_left_ <= 0 || frontier_->is_fixed() || !search_.may_learn()) family_ = search_.tested(now);
+    return false;
+  }
+
+  /// After a failure, turns to more digits or to a test in place of a proof. False if neither is left.
+  bool change_argument(const Truncation& now, bool are_bounds_wide) {
+    idle_ = 0;
+    const bool may_be_rounding = !frontier_->is_fixed() && are_bounds_wide && digits_ == Digits::few;
+    if (may_be_rounding && now.patterns->rounded_laws().empty()) {
+      digits_ = Digits::many;
+      return true;
+    }
+    if (!family_ || family_->closed() == nullptr || findings_.proved_error() <= loosest_tolerance) return false;
+    if (are_bounds_wide && frontier_->is_fixed()) return false;
+    if (obstacle_.empty()) obstacle_ = "no polynomial bounds the cost closely beyond the box";
+    family_ = search_.tested(now);
+    return true;
+  }
+
+  Stop bound_whole() {
+    for (const bool in_many_digits : {false, true}) {
+      if (const auto failure = try_to_prove([&] { best_ = encloser_.closed(in_many_digits); })) obstacle_ = *failure;
+      submit();
+      if (findings_.is_met()) return Stop::met;
+    }
+    question_.budget().check_time();
+    return Stop::stalled;
+  }
+
+  /// Encloses the cost on the last truncation, and says whether the bounds narrowed.
+  bool bound(bool may_give_up) {
+    if (!family_ || (family_->closed() == nullptr && history_.short_of_landmarks)) return false;
+    if (history_.is_stiff() && digits_ == Digits::few) digits_ = Digits::many;
+    std::optional<Enclosure> enclosure;
+    const auto enclose = [&] { enclosure = encloser_.open(*family_, digits_ == Digits::many, may_give_up); };
+    std::optional<std::string> failure = try_to_prove(enclose);
+    if (failure && digits_ == Digits::many) {
+      digits_ = Digits::no_more;
+      failure = try_to_prove(enclose);
+    }
+    if (!enclosure) question_.budget().check_time();
+    if (failure) obstacle_ = *failure;
+    if (!enclosure) return false;
+
+    const Solution::Figure& cost = enclosure->cost;
+    const bool narrowed = !best_ || cost.error < 0.7 * best_->cost.error || cost.relative_error() <= options_.tolerance;
+    target_ = 0.5 * std::min(options_.tolerance, upper_lag * history_.aim()) * history_.scale() *
+              std::min(1.0, options_.tolerance / worst_value(*enclosure));
+    if (narrowed || cost.error < best_->cost.error) best_ = std::move(enclosure);
+    return narrowed;
+  }
+
+  static double worst_value(const Enclosure& enclosure) {
+    double worst = 1e-300;
+    for (const Solution::Figure& at : enclosure.at) worst = std::max(worst, at.relative_error());
+    return worst;
+  }
+
+  bool is_done() const {
+    // The checker adds its rounding and the tails.
+    const double enough = 0.98 * std::min(options_.tolerance, best_ && best_->is_checkable && options_.proves ? infinity : loosest_tolerance);
+    if (!best_ || best_->cost.relative_error() > enough) return false;
+    if (digits_ == Digits::many) return true;
+    if (options_.tables && history_.result.cost.relative_error() > history_.aim() &&
+        history_.result.truncation->stencil.size() < hopeless_size)
+      return false;
+    return best_->at.empty() || !options_.proves ? history_.values_settled() : worst_value(*best_) <= enough;
+  }
+
+  /// Hands the best proposal to the checker, and says whether it passed.
+  bool submit() {
+    if (!best_) return false;
+    const auto failure = try_to_prove([&] { findings_.add(*std::exchange(best_, std::nullopt), budget_); });
+    if (failure) obstacle_ = *failure;
+    return !failure;
+  }
+
+  enum class Digits : std::uint8_t { few, many, no_more };
 
   const Model& model_;
-  const Problem& problem_;
   const SolveOptions& options_;
   const Budget& budget_;
-  Solution best_;
+  double started_ = budget_.seconds();
+  Question question_;
+  History history_;
+  Findings findings_;
+  FamilySearch search_{question_};
+  Encloser encloser_{question_, history_, options_};
+  std::optional<Frontier> frontier_;
+  std::unique_ptr<Family> family_;
+  std::optional<Enclosure> best_;
+  std::string obstacle_;  // to a proof
+  Digits digits_ = Digits::few;
+  bool aims_at_whole_ = false;  // and is only warming up on the way there
+  bool tails_may_stay_ = true;
+  double target_ = 0;  // for the sum of the walls' errors
+  int searches_left_ = 2;
+  int idle_ = 0;
 };
-
-/// An estimate, with whatever was proved beside it.
-Solution combined(Solution estimated, Solution proved) {
-  const Estimate& bounds = proved.cost;
-  const std::optional<double>& value = estimated.cost.value;
-  const bool agrees = value && bounds.lower.value_or(*value) <= *value + estimated.cost.error &&
-                      *value - estimated.cost.error <= bounds.upper.value_or(*value);
-  if (proved.status == Status::certified && !(agrees && estimated.converged)) return proved;
-  if (value && !agrees)
-    estimated = {.at = std::vector<Solution::Figure>(estimated.at.size()),
-                 .note = "the truncated cost settled outside the proved bounds"};
-  if (agrees) estimated.cost.value = std::clamp(*value, bounds.lower.value_or(*value), bounds.upper.value_or(*value));
-  estimated.cost.lower = bounds.lower;
-  estimated.cost.upper = bounds.upper;
-  estimated.certificate = proved.certificate;
-  if (estimated.attempts.empty()) estimated.attempts = proved.attempts;
-  if (!proved.note.empty() && !estimated.note.starts_with(proved.note))
-    estimated.note += (estimated.note.empty() ? "not proved: " : "; not proved: ") + proved.note;
-  return estimated;
-}
-
-/// A short run, whose length and so whose answer do not depend on the clock.
-bool is_seen_to_diverge(const Model& model, Policy& policy) try {
-  return !simulate(model, policy, {.steps = std::clamp(4'000'000 / model.action_count(), 100, 200'000)}).cost.value;
-} catch (const OutOfBudget&) {
-  return false;
-}
 
 }  // namespace
 
 bool has_many_dimensions(const Model& model) { return model.unbounded_count() >= 5; }
 
-/// An estimate rounds the draws, so it is void if their tails lead where it has never been.
-Solution estimate(const Model& model, const Problem& problem, const SolveOptions& options, const Budget& budget) {
-  Solution result = estimate_on_boxes(model, problem, options, budget);
-  if (result.status != Status::estimated || result.truncation->patterns->rounded_laws().empty()) return result;
-  bool needs_tails = false;
-  try_to_prove([&] {
-    Mixer mixer(model, budget);
-    needs_tails = find_closed_set(mixer, make_grid(model, 0), {}).needs_tails;
-  });
-  if (!needs_tails) return result;
-  return {.at = std::vector<Solution::Figure>(options.at.size()),
-          .note = "the far tail of a draw may lead to states that its likely values never reach"};
-}
-
 Solution solve(const Model& model, const Problem& problem, const SolveOptions& options, const Budget& budget) {
   if (!(options.tolerance > 0)) throw InputError("the tolerance must be positive, not {:g}", options.tolerance);
   const PulseScope scope(budget);
   const double started = budget.seconds();
-  Solution result = Proving(model, problem, options, budget).run();
-  const bool is_final =
-      result.converged || (result.status == Status::certified &&
-                           (!options.box.empty() || result.cost.relative_error() <= loosest_tolerance));
-  if (!is_final) result = combined(estimate(model, problem, options, budget), std::move(result));
-  const Conduct conduct = problem.conduct();
-  if (result.status == Status::estimated && problem.policy && !conduct.rule && !conduct.fallback) {
-    result.note = "this assumes that the policy behaves beyond the box, where nothing is known of it";
-  }
-  if (result.status == Status::certified && result.cost.relative_error() > too_wide) result.cost.value.reset();
+  Solution result = Refinement(model, problem, options, budget).run();
   result.seconds = budget.seconds() - started;
   return result;
 }
 
+Solution estimate(const Model& model, const Problem& problem, SolveOptions options, const Budget& budget) {
+  options.proves = false;
+  return solve(model, problem, options, budget);
+}
+
 PolicyPtr found_policy(const Solution& solution, const Problem& problem) {
-  if (problem.policy) return problem.policy;
-  if (solution.best_policy) return solution.best_policy;
-  const Truncation& last = *solution.truncation;
-  const Model& model = last.stencil.model();
-  PolicyTable table = minimiser_table(
-      last.stencil, last.solution, [&](StateIndex state) { return solution.distortion[state] <= loosest_tolerance; });
-  if (!problem.threshold) {
-    const auto maxweight = std::make_shared<Rule>(model, "maxweight");
-    table.looks_inward = !last.stencil.is_whole() && is_seen_to_diverge(model, *maxweight);
-    return std::make_shared<TablePolicy>(model, std::move(table), maxweight);
-  }
-  const auto inner = std::make_shared<TablePolicy>(model, std::move(table), problem.threshold->fallback());
-  return std::make_shared<ThresholdedPolicy>(inner, *problem.threshold);
+  return problem.policy ? problem.policy : solution.best_policy;
 }
 
 }  // namespace foster

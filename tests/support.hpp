@@ -32,9 +32,9 @@ inline Model continuous(const std::string& text, const Settings& settings = {}) 
   return model_of("time = 'continuous'\n" + text, settings);
 }
 
-/// A model of data/traps or data/textbook, or else of the catalogue.
+/// A model of data/traps, data/cases or data/textbook, or else of the catalogue.
 inline Model named_model(const std::string& name, const Settings& settings = {}) {
-  for (const char* folder : {"traps", "textbook"}) {
+  for (const char* folder : {"traps", "cases", "textbook"}) {
     const std::string file = fmt::format("{}/{}/{}.toml", FOSTER_TEST_DATA, folder, name);
     if (std::filesystem::exists(file)) return load_model(file, settings);
   }
@@ -112,7 +112,7 @@ inline testing::AssertionResult is_certified(const Solution& solution, double ex
   }
   const Estimate& cost = solution.cost;
   if (auto holds = interval_holds(cost, expected, slack); !holds) return holds;
-  if (*cost.upper - *cost.lower > 1e-4 * std::max(1.0, std::abs(cost.value.value())))
+  if (*cost.upper - *cost.lower > 1e-4 * (expected == 0 ? 1 : std::abs(cost.value.value())))
     return testing::AssertionFailure() << *cost.lower << " to " << *cost.upper << " is too wide";
   return is_backed(solution);
 }

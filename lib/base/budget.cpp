@@ -87,6 +87,8 @@ bool Budget::expired() const {
   return true;
 }
 
+bool Budget::is_out_of_time() const { return interrupted || seconds() >= max_seconds; }
+
 void Budget::record_lack_of_time() const {
   if (shortage) (has_own_limit && !interrupted ? shortage->own_time : shortage->time) = true;
 }

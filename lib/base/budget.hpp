@@ -46,6 +46,7 @@ struct Budget {
 
   double seconds() const;
   bool expired() const;
+  bool is_out_of_time() const;
   /// For work that gives up early because its time is short.
   void record_lack_of_time() const;
   /// The same budget, with a record of shortages of its own.

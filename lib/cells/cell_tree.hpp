@@ -14,6 +14,8 @@ namespace foster {
 template <class Leaf>
 class CellTree {
  public:
+  explicit CellTree(Arithmetic arithmetic = Arithmetic::rounded) : arithmetic_(arithmetic) {}
+
   /// The leaf on the side that `oracle` picks at each test. On a first visit it is compute(probe), for a probe
   /// of all the model's situations. Leaves never move.
   template <class Choose, class Compute>
@@ -27,7 +29,7 @@ class CellTree {
       path.push_back({test, oracle(test)});
       return path.back().holds;
     };
-    Probe probe(Region(model), recording, landmarks);
+    Probe probe(Region(model), recording, landmarks, arithmetic_);
     leaves_.push_back(compute(probe));
     graft(path);
     return leaves_.back();
@@ -54,6 +56,7 @@ class CellTree {
     *link = ~int(leaves_.size());
   }
 
+  Arithmetic arithmetic_;
   int root_ = unvisited;
   std::vector<Fork> forks_;
   std::deque<Leaf> leaves_;

@@ -8,6 +8,7 @@
 #include "lib/base/budget.hpp"
 #include "lib/model/fault.hpp"
 #include "lib/model/limits.hpp"
+#include "lib/model/draw_reach.hpp"
 
 namespace foster {
 namespace {
@@ -30,23 +31,40 @@ bool reads_state(const Model& model, const Event& event) {
   return found;
 }
 
+/// Weights on 0, 1, ..., m with the first m moments of a Poisson law of mean `size`, or of a binomial law of `size`
+/// trials. By Newton's formula, E f(D) is the sum over r of E C(D, r) times the r-th difference of f at 0.
+std::vector<std::pair<Formula, Formula>> signed_law(const Formula& size, const std::optional<Formula>& chance) {
+  std::vector<std::pair<Formula, Formula>> masses;
+  Formula subsets = 1;  // E C(D, r)
+  for (int r = 0; r <= Expander::open_moments; ++r) {
+    masses.emplace_back(r, 0);
+    Rational ways = 1;
+    for (int j = r; j >= 0; --j) {
+      masses[j].second += subsets * ways;
+      ways = -ways * j / (r - j + 1);
+    }
+    subsets = subsets * (chance ? (size - r) * *chance : size) * (Rational(1) / (r + 1));
+  }
+  return masses;
+}
+
 }  // namespace
 
 /// Adds up the weights of equal states, in order of first appearance.
 class Branches {
  public:
-  void add(const SymbolicState& state, const Formula& weight) {
+  void add(const SymbolicState& state, const Formula& weight, bool is_signed) {
     pulse(int(state.size()));
     const std::size_t hash = Hash()(state);
     for (auto [entry, end] = index_.equal_range(hash); entry != end; ++entry) {
-      if (list_[entry->second].state == state) {
+      if (list_[entry->second].state == state && list_[entry->second].is_signed == is_signed) {
         list_[entry->second].weight += weight;
         return;
       }
     }
     if (list_.size() == limits::outcomes) throw OutOfBudget(fmt::format("a step has over {} outcomes", list_.size()));
     index_.emplace(hash, list_.size());
-    list_.push_back({state, weight});
+    list_.push_back({state, weight, is_signed});
   }
   std::vector<Expansion::Branch> take() {
     index_.clear();
@@ -65,22 +83,26 @@ class Expander::Step {
         model_(*expander.model_),
         probe_(probe),
         symbolic_(model_, probe, action),
-        detail_(detail) {}
+        detail_(detail),
+        must_be_signed_(model_.events.size()) {}
 
   Expansion run() try {
     std::vector<Expansion::Branch> branches{{identity_state(model_), 1}};
-    if (detail_ == Detail::outcomes) pay(model_.cost, branches[0].state, 1);
+    if (detail_ == Detail::outcomes || detail_ == Detail::moments) pay(model_.cost, branches[0].state, 1);
     for (std::size_t e = 0; e < model_.events.size(); ++e) {
       // Events that do not read the state change it linearly, so they can act on its mean.
       averaged_ = detail_ == Detail::mean && !model_.continuous && e >= expander_.blind_from_;
       if (averaged_) branches = {{mean(branches), 1}};
       const Event& event = model_.events[e];
       if (detail_ == Detail::given_draws && model_.continuous && !event.draw) continue;
-      event_law_ = nullptr;
+      event_ = e;
+      event_parameters_.clear();
       for (const Expansion::Branch& branch : branches) attempt(event, branch);
       if (event.draw) ++draws_done_;
       if (!model_.continuous) branches = next_.take();
     }
+    // The error in a price is bounded for one law at a time, and prices under two laws could cancel.
+    if (mixes_laws_ && has_prices_) throw OutOfBudget("a draw's law depends on chance within the slot");
     return {cost_, model_.continuous ? next_.take() : std::move(branches)};
   } catch (const Fault& fault) {
     throw fault.under(model_, symbolic_.slots());
@@ -89,14 +111,17 @@ class Expander::Step {
  private:
   static SymbolicState mean(const std::vector<Expansion::Branch>& branches) {
     SymbolicState sum = branches[0].state;
-    for (const auto& [state, weight] : std::span(branches).subspan(1)) {
+    for (const auto& [state, weight, is_signed] : std::span(branches).subspan(1)) {
       for (std::size_t i = 0; i < sum.size(); ++i) sum[i] += weight * (state[i] - branches[0].state[i]);
     }
     return sum;
   }
 
   void pay(const Expression& cost, const SymbolicState& state, const Formula& weight) {
-    if (detail_ != Detail::mean) cost_ += weight * symbolic_.value(cost, state);
+    if (detail_ == Detail::mean) return;
+    const Formula price = symbolic_.value(cost, state);
+    has_prices_ |= !price.is_zero();
+    cost_ += weight * price;
   }
 
   /// The value of a rate or probability, which is then zero on the whole cell or positive on it.
@@ -109,20 +134,23 @@ class Expander::Step {
     });
   }
 
+  Rational slack() const { return Rational(probe_.arithmetic() == Arithmetic::exact ? 0 : model_.rounding_slack()); }
+
   /// One less a sum of probabilities, likewise zero or positive. Empty if it is negative.
   std::optional<Formula> complement(const Formula& total) {
     Formula rest = 1 - total;
     if (probe_.is_positive(rest)) return rest;
-    if (probe_.is_negative(rest + Rational(model_.rounding_slack()))) return std::nullopt;
+    if (probe_.is_negative(rest + slack())) return std::nullopt;
     return Formula();
   }
 
   void attempt(const Event& event, const Expansion::Branch& from) {
+    is_signed_ = from.is_signed;
     const Formula chance = symbolic_.is_true(event.guard, from.state) ? weight(event.weight, from.state) : Formula();
     if (!model_.continuous) {
       const std::optional<Formula> miss = complement(chance);
       if (!miss) throw Fault::above_one(event.weight);
-      if (!miss->is_zero()) next_.add(from.state, from.weight * *miss);
+      if (!miss->is_zero()) next_.add(from.state, from.weight * *miss, is_signed_);
     }
     if (chance.is_zero()) return;
     const Formula fired = from.weight * chance;
@@ -140,29 +168,85 @@ class Expander::Step {
       for (const Expression& probability : draw.parameters) {
         total += masses.emplace_back(int(masses.size()), weight(probability, state)).second;
       }
-      if (!complement(total) || probe_.is_positive(1 - total - Rational(model_.rounding_slack()))) {
+      if (!complement(total) || probe_.is_positive(1 - total - slack())) {
         throw Fault::table_is_no_law(draw);
       }
       return masses;
     }
+    const Formula size = symbolic_.value(draw.parameters[0], state);
+    if (is_open(size)) return open_law(draw, size, state);
+    std::vector<Formula> pinned;
     std::vector<Rational> parameters;
     for (const Expression& parameter : draw.parameters) {
-      parameters.push_back(located(parameter, [&] { return probe_.pin(symbolic_.value(parameter, state)); }));
+      located(parameter, [&] {
+        pinned.push_back(probe_.pin_variables(symbolic_.value(parameter, state)));
+        parameters.push_back(nearly(pinned.back()));
+      });
     }
-    const FiniteLaw& known = expander_.laws_.try_emplace({&draw, parameters}, draw, parameters).first->second;
-    if (detail_ == Detail::given_draws && !known.is_exact()) return {{draw_variable(known), 1}};
+    const bool are_exact = std::ranges::all_of(pinned, &Formula::is_constant);
+    const FiniteLaw& known =
+        expander_.laws_.try_emplace({&draw, parameters, are_exact}, draw, parameters, are_exact).first->second;
+    if (detail_ == Detail::given_draws && !known.is_exact()) {
+      const std::optional<Formula> last =
+          known.last() < Range::unbounded ? std::optional<Formula>(Rational(known.last())) : std::nullopt;
+      return {{draw_variable(pinned, last), 1}};
+    }
     for (const auto& [value, probability] : known.masses()) masses.emplace_back(Rational(value), probability);
     return masses;
   }
 
-  Formula draw_variable(const FiniteLaw& law) {
+  /// A constant, to 200 bits.
+  static Rational nearly(const Formula& constant) {
+    const auto [lower, upper] = constant.enclosed_at({}, 320);
+    const Rational width = (upper - lower) * Rational(2).pow(200);
+    if (width > lower.abs() || (!width.is_zero() && width > (1 - lower).abs()))
+      throw OutOfBudget("a parameter of a law is too near 0 or 1 to round");
+    return lower;
+  }
+
+  bool is_open(const Formula& size) const {
+    if (detail_ != Detail::moments && detail_ != Detail::given_draws) return false;
+    return must_be_signed_[event_] ||
+           std::ranges::any_of(size.variables(), [this](int i) { return !probe_.region().box()[i].is_bounded(); });
+  }
+
+  /// `given_draws` checks the parameters, since under `moments` they may be read at states that never occur.
+  std::vector<std::pair<Formula, Formula>> open_law(const Draw& draw, const Formula& size, const SymbolicState& state) {
+    const std::optional<DrawEffects> effects = affine_effects(model_, event_);
+    if (!size.is_affine() || (detail_ == Detail::moments && !effects) || draw.law == Draw::Law::geometric)
+      throw OutOfBudget("a draw's law reads an unbounded variable, and more than its moments matter");
+    std::optional<Formula> chance;
+    if (draw.law == Draw::Law::binomial) chance = probe_.pin_variables(symbolic_.value(draw.parameters[1], state));
+    OpenLaws& seen = expander_.open_laws_;
+    seen.are_met = true;
+    if (detail_ == Detail::moments) {
+      seen.slots.resize(model_.state_size());
+      for (int i = 0; i < model_.state_size(); ++i) seen.slots[i] = seen.slots[i] || effects->slots[i];
+      for (std::size_t e = 0; e < must_be_signed_.size(); ++e)
+        must_be_signed_[e] = must_be_signed_[e] || effects->events[e];
+      is_signed_ = true;
+      return signed_law(size, chance);
+    }
+    Rational slopes = size.constant().abs();
+    bool is_whole = size.constant().is_integer();
+    for (const Polynomial::Term& term : size.polynomial().terms()) {
+      slopes += term.coefficient.abs();
+      is_whole &= term.coefficient.is_integer();
+    }
+    if (probe_.is_negative(size) ||
+        (chance && (!is_whole || probe_.is_negative(*chance) || probe_.is_positive(*chance - 1))))
+      throw Fault(draw.place, "a parameter of this law is out of its range");
+    seen.mean = std::max(seen.mean, Interval(slopes).upper);
+    return {{draw_variable({size, chance.value_or(0)}, chance ? std::optional(size) : std::nullopt), 1}};
+  }
+
+  Formula draw_variable(std::vector<Formula> parameters, const std::optional<Formula>& last) {
     const int variable = model_.situation_size() + draws_done_;
     if (variable >= Monomial::max_variables) throw OutOfBudget("the model has too many draws");
-    if (event_law_ != nullptr && event_law_ != &law)
-      throw OutOfBudget("a draw's law depends on chance within the slot");
-    event_law_ = &law;
-    const bool past_last = law.last() < Range::unbounded && probe_.decide(Test::at_least(variable, law.last()));
-    return past_last ? Polynomial(law.last()) : Polynomial::variable(variable);
+    mixes_laws_ |= !event_parameters_.empty() && event_parameters_ != parameters;
+    event_parameters_ = std::move(parameters);
+    const Formula value = Polynomial::variable(variable);
+    return last && !probe_.is_positive(*last - value) ? *last : value;
   }
 
   void fire(const Event& event, const SymbolicState& before, const Formula& fired) {
@@ -173,11 +257,11 @@ class Expander::Step {
       if (chance.is_zero()) continue;
       total += chance;
       pay(outcome.cost, before, fired * chance);
-      next_.add(updated(before, {&event.always, &outcome}), fired * chance);
+      next_.add(updated(before, {&event.always, &outcome}), fired * chance, is_signed_);
     }
     const std::optional<Formula> rest = complement(total);
     if (!rest) throw Fault::outcomes_above_one(event);
-    if (!rest->is_zero()) next_.add(updated(before, {&event.always}), fired * *rest);
+    if (!rest->is_zero()) next_.add(updated(before, {&event.always}), fired * *rest, is_signed_);
   }
 
   SymbolicState updated(SymbolicState state, std::initializer_list<const Outcome*> effects) {
@@ -193,7 +277,7 @@ class Expander::Step {
         changed.emplace_back(slot, &update);
       }
     }
-    if (averaged_) return state;
+    if (averaged_ || is_signed_) return state;
     for (const auto& [slot, update] : std::views::reverse(changed)) check_range(state[slot], slot, *update);
     return state;
   }
@@ -213,7 +297,12 @@ class Expander::Step {
   Detail detail_;
   bool averaged_ = false;
   int draws_done_ = 0;
-  const FiniteLaw* event_law_ = nullptr;
+  std::size_t event_ = 0;
+  std::vector<Formula> event_parameters_;  // of the last law that this event drew from
+  bool mixes_laws_ = false;
+  bool has_prices_ = false;
+  bool is_signed_ = false;            // of the branch at hand
+  std::vector<bool> must_be_signed_;  // for each event: its law reads what a signed draw changed
   Formula cost_;
   Branches next_;
 };

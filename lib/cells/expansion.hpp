@@ -14,6 +14,7 @@ struct Expansion {
   struct Branch {
     SymbolicState state;
     Formula weight;  // a probability or a rate, positive on the whole cell
+    bool is_signed = false;  // it stands for an open law, so its weight has any sign and its state may be out of range
   };
   Formula cost;  // per slot or per unit of time, with the expected costs of events
   std::vector<Branch> branches;
@@ -28,7 +29,17 @@ class Expander {
     // Like `outcomes`, but given the value of each rounded draw, which is a variable of the region. What no such
     // draw can affect is left out: the state's cost and, in continuous time, the other events.
     given_draws,
+    // Like `outcomes`, but an open law is replaced by signed weights with its first `open_moments` moments.
+    moments,
   };
+
+  /// A law is open on a cell if its parameter takes infinitely many values there, as that of binomial(x, p) does.
+  struct OpenLaws {
+    bool are_met = false;
+    double mean = 0;          // each has a mean of at most this times 1 + |s|_1 + the draws before it
+    std::vector<bool> slots;  // that their draws can change
+  };
+  static constexpr int open_moments = 3;
 
   explicit Expander(const Model& model);
 
@@ -37,13 +48,15 @@ class Expander {
 
   /// The laws met so far that are not exact.
   std::vector<const FiniteLaw*> rounded_laws() const;
+  const OpenLaws& open_laws() const { return open_laws_; }
 
  private:
   class Step;
 
   const Model* model_;
   std::size_t blind_from_ = 0;  // from this event on, none reads the state
-  std::map<std::pair<const Draw*, std::vector<Rational>>, FiniteLaw> laws_;
+  std::map<std::tuple<const Draw*, std::vector<Rational>, bool>, FiniteLaw> laws_;
+  OpenLaws open_laws_;
 };
 
 }  // namespace foster

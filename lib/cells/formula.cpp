@@ -16,7 +16,7 @@ struct Formula::Tree {
 namespace {
 
 template <class Number, class Function>
-Number arithmetic(Op op, const Number& a, const Number& b, Function function) {
+Number combine(Op op, const Number& a, const Number& b, Function function) {
   if (op == Op::add) return a + b;
   if (op == Op::subtract) return a - b;
   return op == Op::multiply ? a * b : function(op, a, b);
@@ -44,14 +44,17 @@ Interval enclose(const Range& range) {
 
 }  // namespace
 
-Formula Formula::apply(Op op, const Formula& a, const Formula& b) {
+Formula Formula::apply(Op op, const Formula& a, const Formula& b, Arithmetic arithmetic) {
   if (a.is_polynomial() && b.is_polynomial()) {
     const Polynomial& p = a.polynomial_;
     const Polynomial& q = b.polynomial_;
     if (op == Op::add) return p + q;
     if (op == Op::subtract) return p - q;
     if (op == Op::multiply && p.degree() + q.degree() <= Monomial::max_degree) return p * q;
-    if (p.is_constant() && q.is_constant()) return exact_function(op, p.constant(), q.constant());
+    if (p.is_constant() && q.is_constant()) {
+      if (arithmetic == Arithmetic::rounded) return exact_function(op, p.constant(), q.constant());
+      if (const std::optional<Rational> exact = rational_function(op, p.constant(), q.constant())) return *exact;
+    }
     const Int exponent = q.is_constant() ? q.constant().to_int().value_or(-1) : -1;
     if (op == Op::power && 0 <= exponent && exponent <= Monomial::max_degree / p.degree()) {
       Polynomial power(1);
@@ -70,23 +73,40 @@ Formula Formula::apply(Op op, const Formula& a, const Formula& b) {
   return result;
 }
 
+Op Formula::op() const { return tree_->op; }
+const Formula& Formula::left() const { return tree_->a; }
+const Formula& Formula::right() const { return tree_->b; }
+
 double Formula::at(std::span<const Int> point) const {
   if (!tree_) return polynomial_.at<double>(point);
-  return arithmetic(tree_->op, tree_->a.at(point), tree_->b.at(point), rounded_function);
+  return combine(tree_->op, tree_->a.at(point), tree_->b.at(point), rounded_function);
 }
 
 Rational Formula::exactly_at(std::span<const Int> point) const {
   if (!tree_) return polynomial_.at<Rational>(point);
-  return arithmetic(tree_->op, tree_->a.exactly_at(point), tree_->b.exactly_at(point), exact_function);
+  return combine(tree_->op, tree_->a.exactly_at(point), tree_->b.exactly_at(point), exact_function);
+}
+
+ExactInterval Formula::enclosed_at(std::span<const Int> point, int bits) const {
+  if (!tree_) return polynomial_.at<Rational>(point);
+  const auto function = [bits](Op op, const ExactInterval& a, const ExactInterval& b) -> ExactInterval {
+    if (a.is_point() && b.is_point()) {
+      if (const std::optional<Rational> exact = rational_function(op, a.lower, b.lower)) return *exact;
+    }
+    if (op == Op::divide) return a / b;
+    return op == Op::power ? a.pow(b, bits) : op == Op::sqrt ? a.sqrt(bits) : op == Op::exp ? a.exp(bits) : a.log(bits);
+  };
+  return combine(tree_->op, tree_->a.enclosed_at(point, bits), tree_->b.enclosed_at(point, bits), function);
 }
 
 Interval Formula::over(std::span<const Range> box) const {
   if (!tree_) return polynomial_.evaluate<Interval>([box](int i) { return enclose(box[i]); });
-  return arithmetic(tree_->op, tree_->a.over(box), tree_->b.over(box), interval_function);
+  return combine(tree_->op, tree_->a.over(box), tree_->b.over(box), interval_function);
 }
 
-Formula Formula::restricted(std::span<const Range> box) const {
-  if (tree_) return apply(tree_->op, tree_->a.restricted(box), tree_->b.restricted(box));
+Formula Formula::restricted(std::span<const Range> box, Arithmetic arithmetic) const {
+  if (tree_)
+    return apply(tree_->op, tree_->a.restricted(box, arithmetic), tree_->b.restricted(box, arithmetic), arithmetic);
   const auto is_fixed = [box](int i) { return box[i].min == box[i].max; };
   const bool changes = std::ranges::any_of(polynomial_.terms(), [&](const Polynomial::Term& term) {
     for (int k = 0; k < term.monomial.degree(); ++k) {

@@ -32,13 +32,13 @@ Int Jump::slope(int of, int along) const {
   return of == along ? 1 : 0;
 }
 
-Moves::Moves(const Model& model, Budget budget, Expander::Detail detail)
+Moves::Moves(const Model& model, Budget budget, Arithmetic arithmetic, Expander::Detail detail)
     : model_(&model),
       budget_(std::move(budget)),
       detail_(detail),
       expander_(model),
       landmarks_(model),
-      trees_(model.action_count()) {}
+      trees_(model.action_count(), CellTree<Move>(arithmetic)) {}
 
 const Jump* Moves::intern(const SymbolicState& map) {
   const auto [entry, added] = jumps_.try_emplace(map, map);
@@ -58,8 +58,8 @@ Move Moves::work_out(Probe& probe, int action) {
   if (!Symbolic(*model_, probe, action).is_true(model_->allow, identity)) return {};
   const Expansion expansion = expander_.expand(probe, action, detail_);
   Move move{.allowed = true, .cost = probe.simplified(expansion.cost)};
-  for (const auto& [state, weight] : expansion.branches) {
-    if (state != identity) move.transitions.push_back({intern(state), probe.simplified(weight)});
+  for (const auto& [state, weight, is_signed] : expansion.branches) {
+    if (state != identity) move.transitions.push_back({intern(state), probe.simplified(weight), is_signed});
   }
   bytes_ += 2.0 * double(move.transitions.size() * sizeof(Move::Transition));
   return move;

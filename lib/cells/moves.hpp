@@ -35,7 +35,8 @@ class Jump {
 struct Move {
   struct Transition {
     const Jump* jump = nullptr;  // equal maps share one Jump; never the identity
-    Formula weight;              // positive on the whole cell
+    Formula weight;              // positive on the whole cell, unless signed
+    bool is_signed = false;      // as an Expansion::Branch may be
     std::size_t hash() const { return mix_hash(std::size_t(jump), weight.hash()); }
     friend bool operator==(const Transition&, const Transition&) = default;
   };
@@ -50,7 +51,7 @@ struct Move {
 /// The moves of a model, each worked out once for its cell. Not thread-safe.
 class Moves {
  public:
-  Moves(const Model& model, Budget budget, Expander::Detail detail = Expander::Detail::outcomes);
+  Moves(const Model& model, Budget budget, Arithmetic arithmetic, Expander::Detail detail = Expander::Detail::outcomes);
 
   /// The move on the cell that `oracle` picks. Throws Fault if the model misbehaves there.
   template <class Choose>
@@ -76,6 +77,7 @@ class Moves {
   /// Of the cells visited so far.
   const Landmarks& landmarks() const { return landmarks_; }
   std::vector<const FiniteLaw*> rounded_laws() const { return expander_.rounded_laws(); }
+  const Expander::OpenLaws& open_laws() const { return expander_.open_laws(); }
   /// Roughly the memory that the cells hold.
   double bytes() const { return bytes_; }
 

@@ -4,6 +4,8 @@
 #include <utility>
 
 #include "lib/model/limits.hpp"
+#include "lib/base/budget.hpp"
+#include "lib/cells/quotient.hpp"
 
 namespace foster {
 
@@ -24,17 +26,47 @@ bool Probe::is_positive(const Formula& formula) {
       if (const std::optional<bool> known = region_.answer(side->test)) return *known == side->holds;
     } else if (const Interval values = rest.over(region_.box()); values.lower > 0 || values.upper <= 0) {
       return values.lower > 0;
+    } else if (const std::vector<int> read = rest.variables();
+               !rest.is_polynomial() || std::ranges::any_of(read, [this](int i) { return is_unbounded(i); })) {
+      // Only here could halving go on for ever.
+      const Signs signs = signs_of(rest, region_.box());
+      if (!signs.positive || !(signs.zero || signs.negative)) return signs.positive;
     }
     if (landmarks != nullptr) std::exchange(landmarks, nullptr)->note_sign_changes(rest, region_.box());
     if (side) return decide(side->test) == side->holds;
-    halve_a_variable_of(rest);
+    halve_a_variable_of(without_signed_factors(rest));
   }
+}
+
+void Probe::overflow() const {
+  if (arithmetic_ == Arithmetic::rounded) throw ArithmeticError("an integer overflows");
+  throw OutOfBudget("the states do not part into finitely many cells, each with the same guards and affine updates");
+}
+
+/// Halving a variable that multiplies the whole of a polynomial, and is never 0, would tell nothing of its sign.
+Formula Probe::without_signed_factors(const Formula& formula) const {
+  if (!formula.is_polynomial() || !formula.constant().is_zero()) return formula;
+  for (const int i : formula.variables()) {
+    if (!is_unbounded(i) || region_.box()[i].contains(0)) continue;
+    Polynomial rest;
+    for (const auto& [monomial, coefficient] : formula.polynomial().terms()) {
+      Monomial others;
+      bool found = false;
+      for (int k = 0; k < monomial.degree(); ++k) {
+        if (monomial[k] != i || std::exchange(found, true)) others = others * Monomial(monomial[k]);
+      }
+      rest += Polynomial(others, coefficient);
+    }
+    if (!rest.is_constant() && rest * Polynomial::variable(i) == formula.polynomial())
+      return without_signed_factors(rest);
+  }
+  return formula;
 }
 
 /// Parts negative, zero and positive first; then doubles outward, or bisects.
 void Probe::halve(int variable) {
   const Range range = region_.box()[variable];
-  if (range.min > limits::magnitude || range.max < -limits::magnitude) throw ArithmeticError("an integer overflows");
+  if (range.min > limits::magnitude || range.max < -limits::magnitude) overflow();
   Int cut = 0;
   if (range.contains(0)) {
     cut = range.max > 0 ? 1 : 0;
@@ -51,7 +83,9 @@ void Probe::halve_a_variable_of(const Formula& formula) {
     const Range& range = region_.box()[variable];
     return std::pair(!range.contains(0), range.is_bounded() ? range.size() : Range::unbounded);
   };
-  halve(std::ranges::min(formula.variables(), {}, urgency));
+  const std::vector<int> variables = formula.variables();
+  if (variables.empty()) throw OutOfBudget("an irrational number is too near a fraction to tell them apart");
+  halve(std::ranges::min(variables, {}, urgency));
 }
 
 Int Probe::pin(int variable) {
@@ -59,17 +93,25 @@ Int Probe::pin(int variable) {
   return region_.box()[variable].min;
 }
 
-Rational Probe::pin(const Formula& formula) {
+Formula Probe::pin_variables(const Formula& formula) {
   Formula rest = simplified(formula);
-  for (; !rest.is_constant(); rest = simplified(rest)) pin(rest.variables().front());
-  return rest.constant();
+  for (; !rest.is_constant() && !rest.variables().empty(); rest = simplified(rest)) pin(rest.variables().front());
+  return rest;
+}
+
+Rational Probe::pin(const Formula& formula) {
+  const Formula value = pin_variables(formula);
+  if (!value.is_constant()) throw OutOfBudget("a number that must be a fraction is not known to be one");
+  return value.constant();
 }
 
 Int Probe::floor(const Formula& formula) {
   landmarks_ = nullptr;  // the steps of a floor go on for ever, and so would whatever compares with them
   const Formula rest = simplified(formula);
   if (!rest.is_affine() || rest.is_constant()) {
-    const Rational value = pin(rest).floor();
+    const Formula pinned = pin_variables(rest);
+    Rational value = pinned.enclosed_at({}, 256).upper.floor();
+    while (is_negative(pinned - value) && value.abs() <= limits::magnitude) value -= 1;
     if (value.abs() > limits::magnitude) throw ArithmeticError("an integer overflows");
     return *value.to_int();
   }
@@ -77,7 +119,7 @@ Int Probe::floor(const Formula& formula) {
   Int low = 0;
   Int high = 1;
   const auto check_size = [&] {
-    if (high - low > limits::magnitude) throw ArithmeticError("an integer overflows");
+    if (high - low > limits::magnitude) overflow();
   };
   for (; !at_least(low); check_size()) high = std::exchange(low, std::min<Int>(-1, 2 * low));
   for (; at_least(high); check_size()) low = std::exchange(high, 2 * high);

@@ -13,32 +13,40 @@ using Oracle = std::function<bool(const Test&)>;
 
 /// Answers questions about formulas by narrowing a region until they have one answer on all of it. Code that
 /// learns about the state only through a probe has therefore computed its result for the whole final region: a cell.
+/// In exact arithmetic it throws OutOfBudget for a question that no narrowing settles.
 class Probe {
  public:
-  Probe(Region region, Oracle oracle, Landmarks* landmarks = nullptr)
-      : region_(std::move(region)), oracle_(std::move(oracle)), landmarks_(landmarks) {}
+  Probe(Region region, Oracle oracle, Landmarks* landmarks = nullptr, Arithmetic arithmetic = Arithmetic::exact)
+      : region_(std::move(region)), oracle_(std::move(oracle)), landmarks_(landmarks), arithmetic_(arithmetic) {}
 
   const Region& region() const { return region_; }
-  Formula simplified(const Formula& formula) const { return formula.restricted(region_.box()); }
+  Formula simplified(const Formula& formula) const { return formula.restricted(region_.box(), arithmetic_); }
+  Arithmetic arithmetic() const { return arithmetic_; }
 
   bool decide(const Test& test);
-  /// An affine formula takes one test. Any other halves ranges until interval arithmetic settles it.
+  /// An affine formula takes one test. Any other halves ranges until its sign shows.
   bool is_positive(const Formula& formula);
   bool is_negative(const Formula& formula) { return is_positive(0 - formula); }
   /// Narrows to one value of a variable, or of all the variables of a formula.
   Int pin(int variable);
+  Formula pin_variables(const Formula& formula);
+  /// The same, for a value that must be a fraction.
   Rational pin(const Formula& formula);
   Int floor(const Formula& formula);
   /// Pins variables until the formula is affine with integer coefficients, but perhaps for its constant.
   Polynomial to_lattice_map(const Formula& formula);
 
  private:
+  [[noreturn]] void overflow() const;
+  bool is_unbounded(int variable) const { return !region_.box()[variable].is_bounded(); }
+  Formula without_signed_factors(const Formula& formula) const;
   void halve(int variable);
   void halve_a_variable_of(const Formula& formula);
 
   Region region_;
   Oracle oracle_;
   Landmarks* landmarks_;
+  Arithmetic arithmetic_;
 };
 
 }  // namespace foster

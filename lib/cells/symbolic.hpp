@@ -19,6 +19,8 @@ class Symbolic {
   /// Throws Fault where the expression has no value.
   Formula value(const Expression& expression, const SymbolicState& state);
   bool is_true(const Expression& expression, const SymbolicState& state);
+  /// From now on an observation has this value, whatever the probe says.
+  void suppose(int slot, Int value);
   void set_draw(Formula value) { draw_ = std::move(value); }
   /// Only the decisions are filled in.
   std::span<const Int> slots() const { return slots_; }
@@ -27,10 +29,11 @@ class Symbolic {
   const Model& model_;
   Probe& probe_;
   Point slots_;
+  std::vector<int> supposed_;
   Formula draw_;
 };
 
 /// What `work` gives on the whole lattice, if it never asks the probe to branch.
-std::optional<Formula> if_branchless(const Model& model, const std::function<Formula(Probe&)>& work);
+std::optional<Formula> if_branchless(const Model& model, Arithmetic arithmetic, const std::function<Formula(Probe&)>& work);
 
 }  // namespace foster

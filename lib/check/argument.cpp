@@ -8,6 +8,8 @@
 #include "lib/model/limits.hpp"
 #include "lib/model/load.hpp"
 #include "lib/policy/parts.hpp"
+#include "lib/model/other_costs.hpp"
+#include "lib/cells/symbolic.hpp"
 
 namespace foster {
 namespace {
@@ -22,6 +24,15 @@ PolicyPtr read_policy(const Model& model, const std::string& text) {
   }
 }
 
+/// The reader rounds an irrational number where the model's shape depends on it, as in a bound of floor(sqrt(n)).
+void confirm_rounded_constants(const Model& model) {
+  for (const auto& [node, value] : model.graph.taken_as_exact()) {
+    Probe probe(Region(model), {});
+    require(node != no_node && Symbolic(model, probe, 0).value({node, model.cost.place}, {}) == value,
+            "an irrational number shapes the model, and is known only to rounding");
+  }
+}
+
 template <class Map>
 const auto& part(const Map& parts, const std::string& name) {
   const auto found = parts.find(name);
@@ -33,7 +44,8 @@ const auto& part(const Map& parts, const std::string& name) {
 
 Argument::Argument(const Certificate& given, const Budget& budget, ProofSource source)
     : certificate(given),
-      model(parse_model(given.model, given.settings)),
+      written(parse_model(given.model, given.settings)),
+      model(given.measure.empty() ? written : with_only_cost(written, given.measure, "measure")),
       lyapunov(given.lyapunov.empty() ? std::nullopt
                                       : std::optional(parse_state_expression(model, given.lyapunov, "lyapunov"))),
       mixer(model, budget),
@@ -42,11 +54,17 @@ Argument::Argument(const Certificate& given, const Budget& budget, ProofSource s
         return part(given.proofs, name);
       }),
       lattice(mixer, given.domain, proofs) {
-  require(model.graph.is_exact(), "the model has roots, exponentials or logarithms, which are known only to rounding");
+  confirm_rounded_constants(model);
   require(given.policy.empty() || !given.threshold, "the question names both a policy and a class");
-  if (!given.policy.empty()) policy = read_policy(model, given.policy);
-  if (given.threshold) threshold.emplace(model, *given.threshold, read_policy(model, given.fallback));
-  if (policy || threshold) require_exact_scores(model, nlohmann::json::parse(policy ? given.policy : given.fallback));
+  if (!given.policy.empty()) policy = read_policy(written, given.policy);
+  if (given.threshold) threshold.emplace(written, *given.threshold, read_policy(written, given.fallback));
+  // A table that is closed by itself asks the policy what it does in each state.
+  if ((policy || threshold) && (given.theorem != Certificate::Theorem::bounds || !given.domain.pieces.empty()))
+    require_exact_scores(written, nlohmann::json::parse(policy ? given.policy : given.fallback));
+}
+
+std::optional<Rational> Argument::jump() const {
+  return certificate.constants.contains("jump") ? std::optional(constant("jump")) : std::nullopt;
 }
 
 const Rational& Argument::constant(const std::string& name) const { return part(certificate.constants, name); }
@@ -68,20 +86,26 @@ std::span<const double> Argument::table(const std::string& name) const {
   return values;
 }
 
+std::span<const Rational> Argument::exact_table(const std::string& name) const {
+  const std::vector<Rational>& values = part(certificate.exact_tables, name);
+  require(certificate.space && std::ssize(values) == certificate.space->size(), "a table does not fit its states");
+  return values;
+}
+
 Conduct Argument::conduct() const {
   return policy ? policy->conduct() : threshold ? threshold->conduct({}) : Conduct();
 }
 
 PolicyPtr Argument::bounding_policy() const {
   if (policy) return policy;
-  const PolicyPtr best = read_policy(model, certificate.best_policy);
+  const PolicyPtr best = read_policy(written, certificate.best_policy);
   return thresholded(best, threshold);
 }
 
-Lattice::Regularity Argument::close_domain(const Conduct& conduct) {
+Regularity Argument::close_domain(const Conduct& conduct) {
   require(certificate.domain.pieces.contains(certificate.domain.grid.piece_at(model.start())),
           "the closed set misses the start");
-  return lattice.check_closed(conduct, constant("jump"));
+  return lattice.check_closed(conduct, jump());
 }
 
 void Argument::check_path(std::span<const Point> states, const Point& direction) {

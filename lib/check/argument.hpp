@@ -13,8 +13,10 @@ class Argument {
 
   /// Each throws Rejected if the certificate has no such part, or it does not fit.
   const Rational& constant(const std::string& name) const;
+  std::optional<Rational> jump() const;
   const Piecewise& function(const std::string& name, const Domain& domain) const;
   std::span<const double> table(const std::string& name) const;
+  std::span<const Rational> exact_table(const std::string& name) const;
 
   /// All that the policy in question, or any policy of the class, may do.
   Conduct conduct() const;
@@ -22,13 +24,14 @@ class Argument {
   /// The policy in question, or else the one of the class that the certificate names.
   PolicyPtr bounding_policy() const;
   /// Checks that the domain holds the start and is closed under a conduct.
-  Lattice::Regularity close_domain(const Conduct& conduct);
+  Regularity close_domain(const Conduct& conduct);
   /// Checks that each state leads to the next with positive probability, and if `direction` is not empty that the same
   /// holds when all are moved by any positive multiple of it.
   void check_path(std::span<const Point> states, const Point& direction = {});
 
   const Certificate& certificate;
-  Model model;
+  Model written;  // as its text has it, which is what policies read
+  Model model;    // paying the measure, if there is one
   std::optional<Expression> lyapunov;
   Mixer mixer;
   PolicyPtr policy;
@@ -51,7 +54,7 @@ Piecewise scaled(Piecewise f, const Rational& factor);
 
 /// Checks that rates and jumps are bounded, and that the cost grows like |x|_1^(k - 1) or faster, for h of degree k.
 /// Then the drift of h averages to 0 in any stationary regime of finite cost.
-void check_drift_averages_to_zero(Argument& argument, Lattice& lattice, const Lattice::Regularity& regularity,
+void check_drift_averages_to_zero(Argument& argument, Lattice& lattice, const Regularity& regularity,
                                   const Piecewise& h);
 
 /// The theorems. Each throws Rejected.

@@ -3,6 +3,8 @@
 
 #include "lib/check/argument.hpp"
 #include "lib/check/far.hpp"
+#include "lib/check/exact_table.hpp"
+#include "lib/check/table_tails.hpp"
 
 namespace foster {
 namespace {
@@ -34,64 +36,96 @@ class TableBounds {
   Conclusion conclude() {
     Conclusion result;
     const PolicyPtr policy = argument_.bounding_policy();
-    if (certificate_.tables.contains("lower gains")) {
+    require(!is_exact_ || (certificate_.tables.empty() && certificate_.at.empty()), "exact tables prove only the cost");
+    if (certificate_.tables.contains("lower gains") || certificate_.exact_tables.contains("lower gains")) {
       result.cost = {.lower = by_gains("lower", argument_.actors()), .upper = by_gains("upper", {policy.get()})};
-    } else {
-      result.cost = {.lower = lower_bound(), .upper = upper_bound("upper", *policy, {})};
-      if (!certificate_.at.empty()) result.at = relative_values(result.cost);
+      require(!argument_.mixer.has_tails(), "gains need exact draws");
+      return result;
     }
-    require(!certificate_.domain.pieces.empty() || argument_.mixer.moves().rounded_laws().empty(),
-            "the tails of the draws are not covered");
+    const bool clips = !certificate_.domain.pieces.empty() && !certificate_.functions.contains("lower") && !is_exact_;
+    result.cost = {.lower = clips ? clipped_bound() : bound("lower", -1, argument_.actors(), {}),
+                   .upper = bound("upper", 1, {policy.get()}, {})};
+    if (!certificate_.at.empty()) result.at = relative_values(result.cost);
     return result;
   }
 
  private:
-  const Tails& tails() const { return argument_.lattice.tails(); }
+  /// Call this once the residuals of a table have met the laws of all its states.
+  const Tails& tails() {
+    if (tails_) return *tails_;
+    tails_ = argument_.lattice.tails();
+    if (tails_->open.are_met) tails_->pinned = argument_.mixer.moves().rounded_laws();
+    if (certificate_.domain.pieces.empty() && argument_.mixer.has_tails()) {
+      tails_ = table_tails(argument_.mixer, argument_.mixer.moves().rounded_laws(), space_, [this](const Point& landing) {
+        require(space_.find(landing) != no_state, "the tail of a draw leaves the table");
+      });
+    }
+    return *tails_;
+  }
 
   /// A bounded h with residual at least L in every state, whatever the action, shows that the cost is at least L.
-  double lower_bound() {
-    const bool clips = !certificate_.domain.pieces.empty();
+  double clipped_bound() {
     const std::span<const double> h = argument_.table("lower");
+    double least = table_residuals(argument_.mixer, {space_, h, nullptr, nullptr, true}, argument_.actors()).lower;
+    require(!tails().open.are_met, "a law that reads the state needs a function beyond the box");
     const Tails::Error error = tails().of_cost() + tails().of_bounded(2 * largest_size(h));
-    double least = table_residuals(argument_.mixer, {space_, h, nullptr, nullptr, clips}, argument_.actors()).lower;
     least = below(least, error.over(model_, space_.box()));
-    if (!clips) return least;
     for_each_far_residual(argument_.mixer, space_, h, argument_.conduct(), error,
                           [&](StateIndex, const FarResidual& far) { least = std::min(least, far.bound); });
     require(std::isfinite(least), "the residual beyond the box has no lower bound");
     return least;
   }
 
-  /// The U for which the table `name`, continued beyond the box by the function of that name, is bounded below and has
-  /// residual at most U under the policy. Then the policy costs at most U.
-  double upper_bound(const std::string& name, Policy& policy, const ResidualOptions& options) {
-    TableFunction h{space_, argument_.table(name)};
-    Tails::Error error = options.with_cost ? tails().of_cost() : Tails::Error();
-    const bool goes_beyond = certificate_.functions.contains(name);
-    if (goes_beyond) {
-      h.domain = &certificate_.domain;
-      h.beyond = &argument_.function(name, certificate_.domain);
+  /// What a bound needs to know of a table.
+  struct Reading {
+    Interval residuals;
+    double largest = 0;
+    bool is_behind = true;  // whether it stays on its side of the function that continues it
+  };
+
+  Reading read(const std::string& name, int side, const Piecewise* beyond, const Actors& actors,
+               const ResidualOptions& options) {
+    if (is_exact_) {
+      const ExactFunction h{space_, argument_.exact_table(name), &certificate_.domain, beyond};
+      return {exact_residuals(argument_.mixer, h, actors).rounded(),
+              Interval(std::ranges::max(h.values, {}, &Rational::abs)).magnitude(),
+              beyond == nullptr || excess_over_beyond(h, side) <= 0};
     }
-    error = error + tails().of_capped(largest_size(h.values), goes_beyond ? *h.beyond : Piecewise());
-    const double inside =
-        above(table_residuals(argument_.mixer, h, {&policy}, options).upper, error.over(model_, space_.box()));
-    if (!goes_beyond) {
-      require(tails().laws.empty() || box_holds_domain(), "a tail may leave the table");
-      return inside;
+    const TableFunction h{space_, argument_.table(name), &certificate_.domain, beyond, false, side};
+    return {table_residuals(argument_.mixer, h, actors, options), largest_size(h.values),
+            beyond == nullptr || excess_over_beyond(model_, h) <= 0};
+  }
+
+  /// With side 1: the U for which the table `name`, continued beyond the box by the function of that name, is bounded
+  /// below and has residual at most U. Then the actors cost at most U. With side -1 every inequality is turned.
+  double bound(const std::string& name, int side, const Actors& actors, const ResidualOptions& options) {
+    const Piecewise* beyond =
+        certificate_.functions.contains(name) ? &argument_.function(name, certificate_.domain) : nullptr;
+    const Reading table = read(name, side, beyond, actors, options);
+    double error = tails().of_capped(model_, space_.box(), table.largest, beyond != nullptr ? *beyond : Piecewise());
+    if (options.with_cost) error = above(error, tails().of_cost().over(model_, space_.box()));
+    const double inside = above(side > 0 ? table.residuals.upper : -table.residuals.lower, error);
+    require(std::isfinite(inside), "a residual is not finite");
+    if (beyond == nullptr) {
+      require(tails().draws == 0 || box_holds_domain(), "a tail may leave the table");
+      return side * inside;
     }
-    // From outside, a jump into the box lands on a value no higher than the polynomial's.
-    require(excess_over_beyond(model_, h) <= 0, "the table rises above the function that continues it");
-    const Rational& outside = argument_.constant(name + " outside");
-    const Conduct conduct = policy.conduct();
-    argument_.lattice.check(
-        name + " is bounded below",
-        {.conduct = conduct, .standing = *h.beyond, .constant = argument_.constant(name + " floor")});
+
+    // From outside, a jump into the box lands on a value no worse than the polynomial's.
+    require(table.is_behind, side > 0 ? "the table rises above the function that continues it"
+                                      : "the table falls below the function that continues it");
+    const Rational outside = argument_.constant(name + " outside") * side;
+    const Conduct conduct = actors.policy != nullptr ? actors.policy->conduct() : argument_.conduct();
+    argument_.lattice.check(name + (side > 0 ? " is bounded below" : " is bounded above"),
+                            {.conduct = conduct,
+                             .standing = scaled(*beyond, side),
+                             .constant = argument_.constant(name + (side > 0 ? " floor" : " ceiling"))});
     argument_.lattice.check(name, {.conduct = conduct,
-                                   .cost_weight = options.with_cost ? -1 : 0,
-                                   .drifting = scaled(*h.beyond, -1),
+                                   .cost_weight = options.with_cost ? -side : 0,
+                                   .drifting = scaled(*beyond, -side),
                                    .constant = outside,
                                    .outside = space_.box()});
-    return std::max(inside, Interval(outside).upper);
+    return side * std::max(inside, Interval(outside).upper);
   }
 
   bool box_holds_domain() const {
@@ -104,20 +138,27 @@ class TableBounds {
   /// g(s) - e. The upper bound is the same with every inequality turned.
   double by_gains(const std::string& name, const Actors& actors) {
     require(certificate_.domain.pieces.empty(), "gains need a table that is closed by itself");
+    Mixer& mixer = argument_.mixer;
+    const auto conclude = [&](const auto& drift, const Interval& bounds) {
+      require(name == "lower" ? drift.lower >= 0 : drift.upper <= 0, "the gains drift the wrong way");
+      return name == "lower" ? bounds.lower : bounds.upper;
+    };
+    if (is_exact_) {
+      const std::span<const Rational> gains = argument_.exact_table(name + " gains");
+      const ExactInterval excess = exact_residuals(mixer, {space_, argument_.exact_table(name)}, actors, true, gains);
+      return conclude(exact_residuals(mixer, {space_, gains}, actors, false), (excess + gains[start_]).rounded());
+    }
     const std::span<const double> gains = argument_.table(name + " gains");
-    const Interval drift = table_residuals(argument_.mixer, {space_, gains}, actors, {.with_cost = false});
-    const Interval excess =
-        table_residuals(argument_.mixer, {space_, argument_.table(name)}, actors, {.subtracted = gains});
-    require(name == "lower" ? drift.lower >= 0 : drift.upper <= 0, "the gains drift the wrong way");
-    const Interval bounds = Interval(gains[start_]) + excess;
-    return name == "lower" ? bounds.lower : bounds.upper;
+    const Interval excess = table_residuals(mixer, {space_, argument_.table(name)}, actors, {.subtracted = gains});
+    return conclude(table_residuals(mixer, {space_, gains}, actors, {.with_cost = false}),
+                    Interval(gains[start_]) + excess);
   }
 
   /// V(s) is the expected sum of c - J until the start is hit, at time tau. So the h behind each bound on J bounds V to
   /// within (U - L) E tau, and a function with drift at most -pace away from the start bounds E tau.
   std::vector<Estimate> relative_values(const Estimate& cost) {
     require(argument_.policy || model_.action_count() == 1, "relative values are proved only under a given policy");
-    const double pace = -upper_bound("time", *argument_.bounding_policy(), {.with_cost = false, .skip = start_});
+    const double pace = -bound("time", 1, {argument_.bounding_policy().get()}, {.with_cost = false, .skip = start_});
     require(pace > 0, "the start is not shown to be hit again");
     const auto from_start = [&](const char* name, StateIndex state) {
       return Interval(certificate_.tables.at(name)[state]) - Interval(certificate_.tables.at(name)[start_]);
@@ -139,7 +180,9 @@ class TableBounds {
   const Certificate& certificate_;
   const Model& model_;
   const StateSpace& space_;
+  bool is_exact_ = !certificate_.exact_tables.empty();
   StateIndex start_ = no_state;
+  std::optional<Tails> tails_;
 };
 
 }  // namespace
@@ -152,7 +195,7 @@ Conclusion conclude_bounds(Argument& argument) {
 Conclusion conclude_polynomial_bounds(Argument& argument) {
   const Certificate& certificate = argument.certificate;
   const Conduct conduct = argument.conduct();
-  const Lattice::Regularity regularity = argument.close_domain(conduct);
+  const Regularity regularity = argument.close_domain(conduct);
   Conclusion result;
   if (certificate.functions.contains("upper")) {
     const Piecewise& h = argument.function("upper", certificate.domain);
@@ -176,7 +219,7 @@ Conclusion conclude_polynomial_bounds(Argument& argument) {
   return result;
 }
 
-void check_drift_averages_to_zero(Argument& argument, Lattice& lattice, const Lattice::Regularity& regularity,
+void check_drift_averages_to_zero(Argument& argument, Lattice& lattice, const Regularity& regularity,
                                   const Piecewise& h) {
   require(regularity.bounded, "rates or jumps are unbounded");
   require(argument.constant("cost slope").sign() > 0, "the cost is not shown to grow");

@@ -75,7 +75,7 @@ static void from_json(const json& in, Domain& domain) {
 
 namespace {
 
-constexpr int format_version = 1;
+constexpr int format_version = 2;
 const std::vector<std::string> theorem_names{"bounds", "polynomial bounds", "unstable", "drift", "no drift"};
 
 template <class T>
@@ -114,6 +114,7 @@ std::string write_certificate(const Certificate& certificate) {
         {"constant", or_null(claimed.constant)},
         {"drift refuted", claimed.drift_refuted}}},
       {"model", {{"name", certificate.model.name}, {"text", certificate.model.text}, {"set", certificate.settings}}},
+      {"measure", certificate.measure},
       {"policy", embedded(certificate.policy)},
       {"threshold", or_null(certificate.threshold)},
       {"fallback", embedded(certificate.fallback)},
@@ -129,7 +130,8 @@ std::string write_certificate(const Certificate& certificate) {
       {"stride", certificate.stride},
       {"proofs", certificate.proofs},
       {"states", certificate.space ? space_to_json(*certificate.space) : json()},
-      {"tables", certificate.tables}};
+      {"tables", certificate.tables},
+      {"exact tables", certificate.exact_tables}};
   // One part to a line, with the claim first, for whoever opens the file.
   std::string text;
   for (const auto& [key, value] : parts) {
@@ -143,8 +145,12 @@ Certificate read_certificate(const Source& source) try {
   json file = parse_json(source.text);
   if (!file.is_object() || file.value("format", "") != "foster-certificate")
     throw InputError("{} is not a certificate", source.name);
-  if (file.at("version") != format_version) {
-    throw InputError("{} has format version {}, and this foster reads version {}", source.name,
+  if (file.at("version") == 1) {
+    file["measure"] = "";
+    file["exact tables"] = json::object();
+    for (const char* part : {"policy", "fallback", "best policy"}) migrate_policy_from_version_1(file.at(part));
+  } else if (file.at("version") != format_version) {
+    throw InputError("{} has format version {}, and this foster reads versions 1 to {}", source.name,
                      file.at("version").dump(), format_version);
   }
   for (const char* part : {"at", "path", "stride", "domain", "trap", "functions", "proofs", "states"})
@@ -155,7 +161,8 @@ Certificate read_certificate(const Source& source) try {
   require(theorem != theorem_names.end(), "its theorem is unknown");
   Certificate certificate{.model = {file.at("model").at("name"), file.at("model").at("text")},
                           .settings = file.at("model").at("set"),
-                          .policy = extracted(file.at("policy")),
+                          .measure = file.at("measure"),
+ .policy = extracted(file.at("policy")),
                           .threshold = if_present<double>(file.at("threshold")),
                           .fallback = extracted(file.at("fallback")),
                           .lyapunov = file.at("lyapunov"),
@@ -167,7 +174,8 @@ Certificate read_certificate(const Source& source) try {
                           .functions = file.at("functions"),
                           .constants = file.at("constants"),
                           .tables = file.at("tables"),
-                          .path = file.at("path"),
+                          .exact_tables = file.at("exact tables"),
+ .path = file.at("path"),
                           .stride = file.at("stride"),
                           .proofs = file.at("proofs"),
                           .claimed = {bounds_from(claim.at("cost")),

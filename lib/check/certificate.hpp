@@ -31,6 +31,7 @@ struct Certificate {
   // The question.
   Source model;
   std::vector<std::string> settings;
+  std::string measure;              // if not empty, the cost in place of the model's
   std::string policy;               // as JSON; empty for the optimum, or for every policy
   std::optional<double> threshold;  // with no policy: the class
   std::string fallback;             // as JSON
@@ -46,6 +47,7 @@ struct Certificate {
   std::map<std::string, Rational> constants;
   std::shared_ptr<const StateSpace> space;
   std::map<std::string, std::vector<double>> tables;  // on `space`
+  std::map<std::string, std::vector<Rational>> exact_tables;  // in their place, where doubles are too short
   std::vector<Point> path;                            // from the start
   std::vector<Point> stride;                          // on from the path's end, and can be repeated for ever
   std::map<std::string, Proof> proofs;

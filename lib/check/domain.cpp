@@ -9,7 +9,6 @@ namespace foster {
 
 void Grid::validate(const Model& model) const {
   require(int(cuts.size()) == model.state_size(), "the grid does not fit the model");
-  double pieces = 1;
   for (int i = 0; i < model.state_size(); ++i) {
     Int previous = std::max(model.state[i].range.min, -limits::magnitude);
     for (const Int cut : cuts[i]) {
@@ -17,9 +16,14 @@ void Grid::validate(const Model& model) const {
               "the grid's cuts are out of order");
       previous = cut;
     }
-    pieces *= double(cuts[i].size() + 1);
   }
-  require(pieces < 1e18, "the grid has too many pieces");
+  require(piece_count() < 1e18, "the grid has too many pieces");
+}
+
+double Grid::piece_count() const {
+  double count = 1;
+  for (const std::vector<Int>& own : cuts) count *= double(own.size() + 1);
+  return count;
 }
 
 bool Grid::has_cuts() const { return !std::ranges::all_of(cuts, &std::vector<Int>::empty); }

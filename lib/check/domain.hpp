@@ -19,6 +19,7 @@ struct Grid {
   /// Throws Rejected unless the cuts are in order and within the ranges, and the pieces can be numbered.
   void validate(const Model& model) const;
   bool has_cuts() const;
+  double piece_count() const;
   Box box(const Model& model, Piece piece) const;
   Piece piece_at(std::span<const Int> state) const;
   /// The piece of the probe's cell, or the piece that a jump takes all of that cell to.
@@ -34,6 +35,8 @@ struct Domain {
   static Domain everything(const Model& model) {
     return {{std::vector<std::vector<Int>>(model.state_size())}, {{0, 0}}};
   }
+  /// Whether some piece of the grid is not in it.
+  bool has_gaps() const { return double(pieces.size()) < grid.piece_count(); }
   /// Throws Rejected if the piece is not in the domain.
   int position(Grid::Piece piece) const;
 };

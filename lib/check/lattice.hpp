@@ -7,6 +7,8 @@
 #include "lib/check/mixture.hpp"
 #include "lib/check/positivity.hpp"
 #include "lib/check/tails.hpp"
+#include "lib/check/envelope.hpp"
+#include "lib/check/growth.hpp"
 
 namespace foster {
 
@@ -31,18 +33,12 @@ using ProofSource = std::function<const Proof&(const std::string& name, const Re
 /// Proves conditions on a closed set of a model's states.
 class Lattice {
  public:
-  /// What the moves on the domain are like.
-  struct Regularity {
-    bool tame = true;     // the chain cannot explode, and every moment is finite at finite times
-    bool bounded = true;  // rates and jumps are bounded, but for the draws
-  };
-
   /// The mixer and the domain must outlive this. `prefix` starts the names of its proofs.
   Lattice(Mixer& mixer, const Domain& domain, ProofSource proofs, std::string prefix = "");
 
   /// Checks that the conduct never leaves the domain, meets no fault in it and is tame there, whatever the draws.
-  /// `jump` is a claimed bound for Tails::jump. Call this first. Throws Rejected.
-  Regularity check_closed(const Conduct& conduct, const Rational& jump);
+  /// `jump` is a claimed bound for Tails::jump, if jumps do not scale. Call this first. Throws Rejected.
+  Regularity check_closed(const Conduct& conduct, const std::optional<Rational>& jump);
   /// Throws Rejected unless the condition holds, for a conduct that does no more than the closed one.
   void check(const std::string& name, const Condition& condition);
 
@@ -58,9 +54,11 @@ class Lattice {
 
   struct Cell {
     int position = 0;               // of its piece in the domain
-    std::vector<Mixture> mixtures;  // none if it is not in the domain, or not outside the box
+    std::vector<Mixture> mixtures;  // of polynomial moves; none if it is not in the domain, or not outside the box
   };
-  Cell cell(Probe& probe, Mixer& mixer, const Conduct& conduct, const Box& outside, int action) const;
+  Cell cell(Probe& probe, const Conduct& conduct, const Box& outside, int action) {
+    return cell(probe, {mixer_, Envelopes::Ratios::cleared}, conduct, outside, action);
+  }
 
   /// The drifts of one condition's function that have been worked out.
   using Drifts = std::map<std::pair<const Flow*, int>, Polynomial>;
@@ -69,9 +67,15 @@ class Lattice {
 
  private:
   using Visit = std::function<std::vector<Polynomial>(Probe&, int position, const Mixture&)>;
-  void cover(const std::string& name, Mixer& mixer, const Conduct& conduct, const Box& outside, int action,
+  struct View {
+    Mixer& mixer;
+    Envelopes::Ratios ratios;
+  };
+
+  Cell cell(Probe& probe, View view, const Conduct& conduct, const Box& outside, int action);
+  void cover(const std::string& name, View view, const Conduct& conduct, const Box& outside, int action,
              const Visit& visit);
-  std::vector<Polynomial> given_draws(Probe& probe, const Move& move, const Rational& jump);
+  void check_tails(const Conduct& conduct, const std::optional<Rational>& jump);
   Polynomial drift(const Condition& condition, Drifts& known, Probe& probe, int position, const Move& move);
 
   Mixer& mixer_;
@@ -80,7 +84,7 @@ class Lattice {
   ProofSource proofs_;
   std::string prefix_;
   Flows flows_;
-  std::optional<Mixer> draws_mixer_;
+  Envelopes envelopes_;
   Tails tails_;
 };
 

@@ -5,6 +5,7 @@
 #include "lib/check/domain.hpp"
 #include "lib/check/positivity.hpp"
 #include "lib/policy/rule.hpp"
+#include "lib/model/draw_reach.hpp"
 
 namespace foster {
 namespace {
@@ -39,7 +40,20 @@ const Polynomial& polynomial_of(const Formula& formula) {
 }
 
 Mixer::Mixer(const Model& model, const Budget& budget, Expander::Detail detail)
-    : moves_(model, budget, detail), observations_(model.joint_observations()) {}
+    : moves_(model, budget, Arithmetic::exact, detail),
+      pins_open_laws_(detail == Expander::Detail::outcomes && may_have_open_laws(model)),
+      observations_(model.joint_observations()) {}
+
+Mixer& Mixer::for_cells() {
+  if (!pins_open_laws_) return *this;
+  if (!for_cells_) for_cells_ = std::make_unique<Mixer>(model(), moves_.budget(), Expander::Detail::moments);
+  return *for_cells_;
+}
+
+Mixer& Mixer::given_draws() {
+  if (!given_draws_) given_draws_ = std::make_unique<Mixer>(model(), moves_.budget(), Expander::Detail::given_draws);
+  return *given_draws_;
+}
 
 std::vector<Mixture> Mixer::mixtures(Probe& probe, int action) {
   const Move& move = moves_.find(action, Within{probe});
@@ -72,6 +86,7 @@ std::vector<Mixture> Mixer::following(Probe& probe, Rule* rule) {
     for (int action = 0; action < int(weights.size()); ++action) {
       if (weights[action].is_zero()) continue;
       const Move& move = moves_.find(action, Observing<Within>{within, observation, model().state_size()});
+      require(move.allowed, "the policy takes an action that is not allowed");
       add_part(given, &move, polynomial_of(weights[action]));
       given.total += polynomial_of(weights[action]);
     }

@@ -25,6 +25,12 @@ class Mixer {
 
   const Model& model() const { return moves_.model(); }
   Moves& moves() { return moves_; }
+  /// The mixer for cells that may be unbounded: this one, unless the model may have open laws.
+  Mixer& for_cells();
+  /// The mixer whose rounded draws are variables.
+  Mixer& given_draws();
+  /// Whether any draw met so far is rounded or open.
+  bool has_tails() const { return !moves_.rounded_laws().empty() || moves_.open_laws().are_met; }
   const std::vector<Model::JointObservation>& observations() const { return observations_; }
 
   /// Mixtures such that whatever the conduct does on the probe's cell is an average of them.
@@ -37,6 +43,8 @@ class Mixer {
   std::vector<Mixture> every_choice(Probe& probe);
 
   Moves moves_;
+  bool pins_open_laws_;
+  std::unique_ptr<Mixer> for_cells_, given_draws_;
   std::vector<Model::JointObservation> observations_;
 };
 

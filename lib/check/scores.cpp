@@ -3,7 +3,8 @@
 #include <nlohmann/json.hpp>
 
 #include "lib/check/rejected.hpp"
-#include "lib/policy/exact_scores.hpp"
+#include "lib/model/draw_reach.hpp"
+#include <algorithm>
 
 namespace foster {
 
@@ -14,6 +15,10 @@ void require_exact_scores(const Model& model, const nlohmann::json& policy) {
   }
   if (policy.at("kind") != "rule" || model.action_count() == 1) return;
   const std::string name = policy.at("name");
+  const auto written = std::ranges::find(model.policies, name, &NamedPolicy::name);
+  require(written != model.policies.end() ? model.graph[written->score.node].exact
+                                          : name == "uniform" || model.graph.is_exact(),
+          "the scores of " + name + " may be irrational, and are known only to rounding");
   require((name != "maxweight" && name != "greedy") || has_exact_scores(model, name == "greedy"),
           "the scores of " + name + " depend on the law of a draw, which is known only to rounding");
 }

@@ -85,8 +85,24 @@ class RunChecker {
     }
     point_ = state_;
     for (std::size_t k = 0; k < here_.size(); ++k, ++point_[axis_]) {
-      out.size[k] = std::abs(out.value[k] = nearest_double(formula.exactly_at(point_)));
+      std::tie(out.value[k], out.size[k]) = value_and_size(formula);
     }
+  }
+
+  /// A number within 4 epsilon times the size of the value at point_. What would underflow counts as such an error.
+  std::pair<double, double> value_and_size(const Formula& formula) {
+    if (formula.is_polynomial()) {
+      const double value = nearest_double(formula.exactly_at(point_));
+      return {value, std::abs(value)};
+    }
+    point_box_.clear();
+    for (const Int value : point_) point_box_.push_back({value, value});
+    Interval range = formula.over(point_box_);
+    const bool is_narrow = range.upper - range.lower < 1e-13 * range.magnitude() || range.magnitude() < 1e-99;
+    if (!is_narrow) range = formula.enclosed_at(point_, 256).rounded();
+    require(range.magnitude() < 1e100, "a rate or a cost is too large to check");
+    if (range.magnitude() < 1e-99) return {0, range.magnitude() == 0 ? 0 : 1e-99 / epsilon};
+    return {(range.lower + range.upper) / 2, range.magnitude() + (range.upper - range.lower) / (4 * epsilon)};
   }
 
   /// h after a jump from each state of the run.
@@ -102,8 +118,8 @@ class RunChecker {
         require(std::ranges::all_of(landing_, [](Int value) { return std::abs(value) < limits::magnitude; }),
                 "a state overflows");
         const Polynomial& piece = (*h_.beyond)[h_.domain->position(h_.domain->grid.piece_at(landing_))];
-        landed_[k] = Interval(piece.at<Rational>(landing_)).upper;
-        if (std::abs(landed_[k]) < 1e-99) landed_[k] = 1e-99;
+        landed_[k] = h_.side * Interval(piece.at<Rational>(landing_) * h_.side).upper;
+        if (landed_[k] != 0 && std::abs(landed_[k]) < 1e-99) landed_[k] = h_.side * 1e-99;
         require(is_ordinary(landed_[k]), "a function is too large to check");
         continue;
       }
@@ -124,7 +140,7 @@ class RunChecker {
 
   void work_out(const Move& move, Sums& row) {
     options_.with_cost ? evaluate(move.cost, row) : row.assign(here_.size(), 0);
-    for (const auto& [jump, weight] : move.transitions) {
+    for (const auto& [jump, weight, is_signed] : move.transitions) {
       const bool constant = weight.is_constant();
       const double rate = constant ? nearest_double(weight.constant()) : 0;
       if (!constant) evaluate(weight, weights_);
@@ -184,6 +200,7 @@ class RunChecker {
   Vector chances_;
 
   Point state_, point_, landing_;
+  Box point_box_;
   std::span<const double> here_;
   std::vector<const Move*> allowed_, moves_;
   std::vector<int> row_of_;  // for each joint observation and then each action: an index into moves_, or -1
@@ -262,7 +279,7 @@ double excess_over_beyond(const Model& model, const TableFunction& h) {
         size = size * double(k) + std::abs(coefficient);
       }
       const double own = h.values[index + k];
-      excess = std::max(excess, own - value + 32 * epsilon * (size + std::abs(own)));
+      excess = std::max(excess, h.side * (own - value) + 32 * epsilon * (size + std::abs(own)));
     }
   });
   return excess;

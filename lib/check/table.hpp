@@ -15,8 +15,9 @@ struct TableFunction {
   const StateSpace& space;
   std::span<const double> values;
   const Domain* domain = nullptr;
-  const Piecewise* beyond = nullptr;  // on `domain`; its values are rounded up
+  const Piecewise* beyond = nullptr;  // on `domain`; its values are rounded toward `side`
   bool clips = false;
+  int side = 1;  // 1 for an upper bound, and -1 for a lower
 };
 
 /// Who acts: a policy; or the minimiser, alone or as the inner policy under a threshold.
@@ -32,7 +33,7 @@ struct ResidualOptions {
 };
 
 /// Encloses the residual  c + drift of h  at every state of the table. Throws Rejected if some allowed action leads
-/// where h is undefined. With `beyond`, only the upper end holds.
+/// where h is undefined. With `beyond`, only the end on its side holds.
 ///
 /// Each residual is a sum of n rounded products, which errs by less than (n + 32) 2^-52 times the sum of their sizes.
 Interval table_residuals(Mixer& mixer, const TableFunction& h, const Actors& actors,
@@ -45,7 +46,7 @@ void require_ordinary(std::span<const double> values);
 /// so that clipping a state of the domain gives a state of the table in the same piece.
 void require_table_fills_domain(const Model& model, const StateSpace& space, const Domain& domain);
 
-/// An upper bound on the table's value less the polynomial's, over the table.
+/// An upper bound on `side` times the table's value less the polynomial's, over the table.
 double excess_over_beyond(const Model& model, const TableFunction& h);
 
 }  // namespace foster

@@ -60,7 +60,7 @@ Rational most_growth(Argument& argument) {
 }
 
 /// A polynomial with drift >= delta > 0 rules out every stationary regime of finite cost.
-void check_no_stationary_regime(Argument& argument, Lattice& lattice, const Lattice::Regularity& regularity) {
+void check_no_stationary_regime(Argument& argument, Lattice& lattice, const Regularity& regularity) {
   const Piecewise& h = argument.function("spread", lattice.domain());
   require(argument.constant("spread").sign() > 0, "the drift is not positive");
   check_drift_averages_to_zero(argument, lattice, regularity, h);
@@ -72,7 +72,7 @@ void check_no_stationary_regime(Argument& argument, Lattice& lattice, const Latt
 Conclusion conclude_unstable(Argument& argument) {
   const Certificate& certificate = argument.certificate;
   const Conduct conduct = argument.conduct();
-  const Lattice::Regularity regularity = argument.close_domain(conduct);
+  const Regularity regularity = argument.close_domain(conduct);
   const bool is_linear = certificate.functions.contains("escape");
   Conclusion result{.infinite = true};
   if (certificate.trap.pieces.empty()) {
@@ -93,7 +93,7 @@ Conclusion conclude_unstable(Argument& argument) {
   Lattice trap(argument.mixer, certificate.trap, argument.proofs, "trap: ");
   require(certificate.trap.pieces.contains(certificate.trap.grid.piece_at(certificate.path.back())),
           "the path misses the trap");
-  const Lattice::Regularity in_trap = trap.check_closed(conduct, argument.constant("jump"));
+  const Regularity in_trap = trap.check_closed(conduct, argument.jump());
   if (is_linear) {
     least_growth(argument, trap);
   } else {

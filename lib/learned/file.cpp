@@ -13,7 +13,7 @@ namespace {
 
 using nlohmann::json;
 
-constexpr int format_version = 1;
+constexpr int format_version = 2;
 
 /// What a policy depends on. The ranges of the state are left out, so that a buffer's size may change.
 json signature(const Model& model) {
@@ -44,8 +44,10 @@ std::string save_policy(const Model& model, const Policy& policy) {
 PolicyPtr load_policy(const Model& model, const Source& source) try {
   json file = parse_json(source.text);
   if (!file.is_object() || file.value("format", "") != "foster-policy") throw InputError("this is not a policy file");
-  if (file.at("version") != format_version) {
-    throw InputError("its format is version {}, and this foster reads version {}", file.at("version").dump(),
+  if (file.at("version") == 1) {
+    migrate_policy_from_version_1(file.at("policy"));
+  } else if (file.at("version") != format_version) {
+    throw InputError("its format is version {}, and this foster reads versions 1 to {}", file.at("version").dump(),
                      format_version);
   }
   require_integers(file.at("policy"), whole_policy_fields);

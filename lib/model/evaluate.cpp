@@ -93,7 +93,7 @@ double rounded_function(Op op, double a, double b) {
   }
 }
 
-Rational exact_function(Op op, const Rational& a, const Rational& b) {
+std::optional<Rational> rational_function(Op op, const Rational& a, const Rational& b) {
   if (op == Op::divide) return a / b;
   if (op == Op::power && b.is_integer()) {
     if (!b.to_int()) throw ArithmeticError("a power too large to hold");
@@ -102,7 +102,17 @@ Rational exact_function(Op op, const Rational& a, const Rational& b) {
   if (op == Op::power && a.sign() < 0) throw ArithmeticError("a fractional power of a negative number");
   if (op == Op::sqrt && a.sign() < 0) throw ArithmeticError("the square root of a negative number");
   if (op == Op::log && a.sign() <= 0) throw ArithmeticError("the logarithm of a number that is not positive");
-  return Rational(rounded_function(op, a.to_double(), b.to_double()));
+  if (op == Op::sqrt) return a.root(2);
+  if (op == Op::exp) return a.is_zero() ? std::optional(Rational(1)) : std::nullopt;
+  if (op == Op::log) return a == 1 ? std::optional(Rational()) : std::nullopt;
+  const std::optional<Int> degree = b.denominator().to_int();
+  const std::optional<Rational> root = degree ? a.root(*degree) : std::nullopt;
+  return root ? rational_function(op, *root, b * *degree) : std::nullopt;
+}
+
+Rational exact_function(Op op, const Rational& a, const Rational& b) {
+  const std::optional<Rational> exact = rational_function(op, a, b);
+  return exact ? *exact : Rational(rounded_function(op, a.to_double(), b.to_double()));
 }
 
 Rational evaluate_exactly(const Graph& graph, NodeId id, std::span<const Int> slots) {

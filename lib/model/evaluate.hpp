@@ -71,7 +71,9 @@ typename Domain::Number evaluate(const Graph& graph, NodeId id, Domain& domain) 
 
 /// Divide, power, sqrt, exp or log, in floating point and with no check.
 double rounded_function(Op op, double a, double b);
-/// The same with checks. The last three and fractional powers are rounded to a double.
+/// The same with checks, if the value is a fraction.
+std::optional<Rational> rational_function(Op op, const Rational& a, const Rational& b);
+/// That fraction, or else the value rounded to a double.
 Rational exact_function(Op op, const Rational& a, const Rational& b);
 
 /// The exact value when slot i holds `slots[i]`.

@@ -8,8 +8,14 @@
 
 namespace foster {
 
-NodeId Graph::intern(const Node& node) {
+NodeId Graph::intern(Node node) {
   const auto [a, b, c] = node.operands;
+  const auto is_exact = [this](NodeId id) { return id == no_node || nodes_[id].exact; };
+  if (node.op == Op::select) {
+    node.exact = is_exact(a) && std::ranges::all_of(options(node), is_exact);
+  } else if (node.op >= Op::branch) {
+    node.exact &= std::ranges::all_of(node.operands, is_exact);
+  }
   const auto [entry, added] = ids_.try_emplace({NodeId(node.op), a, b, c}, NodeId(nodes_.size()));
   if (added) nodes_.push_back(node);
   return entry->second;
@@ -33,7 +39,10 @@ NodeId Graph::fault(std::string message) {
 
 NodeId Graph::branch(NodeId condition, NodeId then, NodeId otherwise) {
   if (nodes_[condition].op == Op::fault) return condition;
-  if (is_constant(condition)) return value(nodes_[condition]).is_zero() ? otherwise : then;
+  if (is_constant(condition)) {
+    if (!nodes_[condition].exact) return branch(apply(Op::equal, condition, constant(0)), otherwise, then);
+    return value(nodes_[condition]).is_zero() ? otherwise : then;
+  }
   return intern({Op::branch, nodes_[then].integer && nodes_[otherwise].integer, {condition, then, otherwise}});
 }
 
@@ -48,19 +57,40 @@ NodeId Graph::apply(Op op, NodeId a, NodeId b) {
   const NodeId second = b == no_node ? a : b;
   if (nodes_[a].op == Op::fault) return a;
   if (nodes_[second].op == Op::fault) return second;
-  if (op >= Op::sqrt || (op == Op::power && !nodes_[second].integer)) exact_ = false;
-
   const bool rounds = op <= Op::equal || op == Op::sign || op == Op::floor;
   const bool integer = rounds || (op <= Op::multiply && nodes_[a].integer && nodes_[second].integer);
-  const NodeId id = intern({op, integer, {a, b, no_node}});
+  const bool exact = op < Op::sqrt && (op != Op::power || nodes_[second].integer);
+  const NodeId id = intern({.op = op, .integer = integer, .operands = {a, b, no_node}, .exact = exact});
+  exact_ &= exact;
   if (!is_constant(a) || !is_constant(second)) return id;
-  try {
-    const Rational exact = evaluate_exactly(*this, id, {});
-    return exact.bits() <= limits::constant_bits ? constant(exact)
-                                                 : fault("a constant has too many digits to hold exactly");
-  } catch (const ArithmeticError& error) {
-    return fault(error.what());
+  if (const auto known = folded_.find(id); known != folded_.end()) return known->second;
+  return folded_[id] = folded(id);
+}
+
+NodeId Graph::folded(NodeId id) try {
+  constexpr NodeId largest_origin = 1000;
+  const Rational result = evaluate_exactly(*this, id, {});
+  if (result.bits() > limits::constant_bits) return fault("a constant has too many digits to hold exactly");
+  const Node node = nodes_[id];
+  const Node a = nodes_[node.operands[0]];
+  const Node b = node.operands[1] == no_node ? a : nodes_[node.operands[1]];
+  if (node.exact || (a.exact && b.exact && rational_function(node.op, value(a), value(b)))) return constant(result);
+  const NodeId size = 1 + std::max(a.operands[2], 0) + std::max(b.operands[2], 0);
+  if (node.integer || size > largest_origin) {
+    taken_as_exact_.emplace_back(size > largest_origin ? no_node : id, result);
+    return constant(result);
   }
+  nodes_.push_back({Op::constant, result.is_integer(), {NodeId(constants_.size()), id, size}, result.to_double(), false});
+  constants_.push_back(result);
+  return NodeId(nodes_.size() - 1);
+} catch (const ArithmeticError& error) {
+  return fault(error.what());
+}
+
+const Rational& Graph::take_as_exact(NodeId constant) {
+  const Node& node = nodes_[constant];
+  if (!node.exact) taken_as_exact_.emplace_back(node.operands[1], value(node));
+  return value(node);
 }
 
 std::vector<int> Graph::reads(NodeId id) const {

@@ -12,7 +12,7 @@
 namespace foster {
 
 enum class Op : std::uint8_t {
-  constant,
+  constant,  // if its value is rounded, operands[1] is the expression that it came from, and operands[2] its size
   variable,  // operands[0] is its slot
   fault,     // an error that counts only if evaluation gets here
   branch,    // if operands[0] is not 0 then operands[1], else operands[2]
@@ -44,6 +44,7 @@ struct Node {
   bool integer = false;  // whether every value it can take is known to be an integer
   std::array<NodeId, 3> operands{no_node, no_node, no_node};
   double approximate = 0;  // of a constant
+  bool exact = true;       // false if a root, an exponential, a logarithm or a fractional power may round it
 };
 
 /// Expressions over numbered variables, with equal subexpressions shared and constant ones folded exactly.
@@ -65,11 +66,17 @@ class Graph {
   const std::vector<NodeId>& options(const Node& select) const { return options_[select.operands[2]]; }
   /// The slots that an expression may read, in increasing order.
   std::vector<int> reads(NodeId id) const;
-  /// False once a root, exponential, logarithm or fractional power was used: those are known only to rounding.
+  /// Whether every node is exact.
   bool is_exact() const { return exact_; }
+  /// The value of a constant that will shape the model, so that its rounding cannot be undone later.
+  const Rational& take_as_exact(NodeId constant);
+  /// The expressions whose rounded values have shaped the model, with those values. A proof must confirm them, and
+  /// cannot if one is no_node.
+  const std::vector<std::pair<NodeId, Rational>>& taken_as_exact() const { return taken_as_exact_; }
 
  private:
-  NodeId intern(const Node& node);
+  NodeId intern(Node node);
+  NodeId folded(NodeId id);
 
   std::vector<Node> nodes_;
   std::vector<Rational> constants_;
@@ -77,6 +84,8 @@ class Graph {
   std::vector<std::vector<NodeId>> options_;
   std::unordered_map<Rational, NodeId, Hash> constant_ids_;
   std::unordered_map<std::array<NodeId, 4>, NodeId, Hash> ids_;
+  std::unordered_map<NodeId, NodeId> folded_;
+  std::vector<std::pair<NodeId, Rational>> taken_as_exact_;
   bool exact_ = true;
 };
 

@@ -42,7 +42,7 @@ void check_parameters(const Draw& draw, std::span<const double> parameters) {
   }
 }
 
-FiniteLaw::FiniteLaw(const Draw& draw, std::span<const Rational> parameters) {
+FiniteLaw::FiniteLaw(const Draw& draw, std::span<const Rational> parameters, bool are_exact) {
   std::vector<double> values(parameters.size());
   std::ranges::transform(parameters, values.begin(), &Rational::to_double);
   check_parameters(draw, values);
@@ -59,7 +59,7 @@ FiniteLaw::FiniteLaw(const Draw& draw, std::span<const Rational> parameters) {
     round((1 - p) / p, 0, [miss = to_quad(1 - p)](Int) { return miss; });
   } else if (last_ = Int(values[0]); p == 0 || p == 1) {
     masses_ = {{p == 0 ? 0 : last_, 1}};
-  } else if (last_ > largest_exact_binomial) {
+  } else if (last_ > largest_exact_binomial || !are_exact) {
     const Int peak = std::min(last_, Int(double(last_ + 1) * values[1]));
     round(p * last_, peak, [this, odds = to_quad(p / (1 - p))](Int k) { return odds * (last_ - k) / (k + 1); });
   } else {
@@ -109,6 +109,12 @@ void FiniteLaw::round(const Rational& mean, Int peak, Ratio ratio) {
     deviations_.push_back(Quad(abs(to_quad(masses_[i].probability) - truths[i])).convert_to<double>() + quad_error);
   }
   tail_ratio_ = std::max(0.0, Quad(ratio(masses_.back().value)).convert_to<double>());
+}
+
+Range FiniteLaw::likely() const {
+  const auto is_null = [](const Mass& mass) { return mass.probability.is_zero(); };
+  const auto first = std::ranges::find_if_not(masses_, is_null);
+  return {first->value, (std::find_if(first, masses_.end(), is_null) - 1)->value};
 }
 
 double FiniteLaw::error(int power) const {

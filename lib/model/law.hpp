@@ -23,11 +23,14 @@ class FiniteLaw {
     Rational probability;
   };
 
-  /// Throws Fault for bad parameters, and OutOfBudget past limits::outcomes.
-  FiniteLaw(const Draw& draw, std::span<const Rational> parameters);
+  /// Throws Fault for bad parameters, and OutOfBudget past limits::outcomes. Unless `are_exact`, the parameters need
+  /// only be right to 200 bits, and even a short binomial is rounded.
+  FiniteLaw(const Draw& draw, std::span<const Rational> parameters, bool are_exact = true);
 
   const std::vector<Mass>& masses() const { return masses_; }
   bool is_exact() const { return deviations_.empty(); }
+  /// Values that q gives some probability, one after another.
+  Range likely() const;
   /// The largest value that p can take.
   Int last() const { return last_; }
   /// An upper bound on the sum over all k of |p(k) - q(k)| (1 + k)^power.

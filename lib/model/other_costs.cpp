@@ -8,6 +8,7 @@ namespace foster {
 
 Model with_only_cost(Model model, const std::string& cost, const std::string& origin) {
   model.cost = parse_cost_expression(model, cost, origin);
+  model.measure = cost;
   const NodeId nothing = model.graph.constant(0);
   for (Event& event : model.events) {
     event.always.cost.node = nothing;

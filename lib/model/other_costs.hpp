@@ -4,8 +4,6 @@
 
 #include "lib/model/model.hpp"
 
-// A model with another cost keeps its old text, so it is for estimate() and never for a certificate.
-
 namespace foster {
 
 /// The same dynamics, paying only this expression. `origin` names it in messages.
@@ -14,7 +12,8 @@ Model with_only_cost(Model model, const std::string& cost, const std::string& or
 /// The sum over the variables of x, with each name between `before` and `after`.
 std::string sum_over_x(const Model& model, const char* before, const char* after);
 
-/// A model in discrete time whose slots also pay l(s') - l(s), for an expression l of its state.
+/// A model in discrete time whose slots also pay l(s') - l(s), for an expression l of its state. Its text does not
+/// say so, and no certificate can be about it.
 Model with_potential(Model model, const Expression& potential);
 
 }  // namespace foster

@@ -69,7 +69,7 @@ class Reader {
   Int integer(const Entry& entry) { return scope_.integer(expression(entry).node, entry.place); }
 
   void require_constant(const Value& value, const Place& place) const {
-    if (!value.is_array()) scope_.constant(value.node, place);
+    if (!value.is_array()) scope_.require_constant(value.node, place);
     for (const Value& element : value.elements) require_constant(element, place);
   }
 

@@ -57,10 +57,14 @@ void Scope::for_each(std::span<const Syntax> ranges, const std::function<void()>
   for (Int i = first; i <= last; ++i) with(range.text, graph_.constant(i), [&] { for_each(ranges.subspan(1), body); });
 }
 
-const Rational& Scope::constant(NodeId node, const Place& place) const {
+void Scope::require_constant(NodeId node, const Place& place) const {
   if (graph_[node].op == Op::fault) place.fail("{}", graph_.message(graph_[node]));
   if (!graph_.is_constant(node)) place.fail("this must be a constant: it may use only parameters and loop variables");
-  return graph_.value(graph_[node]);
+}
+
+const Rational& Scope::constant(NodeId node, const Place& place) const {
+  require_constant(node, place);
+  return graph_.take_as_exact(node);
 }
 
 Int Scope::integer(NodeId node, const Place& place) const {
@@ -142,7 +146,7 @@ Value Scope::element(const Value& array, const Syntax& syntax, std::span<const N
   const NodeId index = indices.front();
   const auto size = Int(array.elements.size());
   if (graph_.is_constant(index)) {
-    const Rational position = graph_.value(graph_[index]);
+    const Rational position = graph_.take_as_exact(index);
     if (position.is_integer() && position >= 1 && position <= size) {
       return element(array.elements[*position.to_int() - 1], syntax, indices.subspan(1));
     }

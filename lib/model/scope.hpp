@@ -36,6 +36,7 @@ class Scope {
   /// An expression for the slot of the state variable that `syntax` names.
   NodeId slot(const Syntax& syntax);
 
+  void require_constant(NodeId node, const Place& place) const;
   /// The value of a node that must be known when the file is read.
   const Rational& constant(NodeId node, const Place& place) const;
   Int integer(NodeId node, const Place& place) const;

@@ -1,18 +1,13 @@
 #include "lib/number/rational.hpp"
 
-#include <gmpxx.h>
-
 #include <algorithm>
 #include <charconv>
 #include <cmath>
 #include <limits>
 #include <numeric>
+#include "lib/number/big.hpp"
 
 namespace foster {
-
-struct Rational::Big {
-  mpq_class value;
-};
 
 namespace {
 
@@ -114,6 +109,14 @@ Rational Rational::pow(Int exponent) const {
     if (exponent / 2 != 0) square *= square;
   }
   return result;
+}
+
+std::optional<Rational> Rational::root(Int degree) const {
+  const Big whole = widened();
+  Big result;
+  const bool is_exact = mpz_root(result.value.get_num_mpz_t(), whole.value.get_num_mpz_t(), degree) != 0 &&
+                        mpz_root(result.value.get_den_mpz_t(), whole.value.get_den_mpz_t(), degree) != 0;
+  return is_exact ? std::optional(Rational(std::move(result))) : std::nullopt;
 }
 
 std::size_t Rational::hash() const {

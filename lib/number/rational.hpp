@@ -27,6 +27,9 @@ class Rational {
   Rational(int integer) : numerator_(integer) {}
   /// The exact value of a finite double.
   explicit Rational(double value);
+  struct Big;  // in big.hpp
+  explicit Rational(Big value);
+  Big widened() const;
   /// A decimal such as "-1.5e-3", or a fraction such as "2/3". Empty if `text` is neither.
   static std::optional<Rational> parse(std::string_view text);
 
@@ -44,6 +47,8 @@ class Rational {
   Rational ceil() const { return -(-*this).floor(); }
   Rational abs() const { return sign() < 0 ? -*this : *this; }
   Rational pow(Int exponent) const;
+  /// The root of a number that is not negative, if it is a fraction.
+  std::optional<Rational> root(Int degree) const;
   std::size_t hash() const;
   /// Of the numerator and the denominator together, roughly.
   std::size_t bits() const;
@@ -66,15 +71,12 @@ class Rational {
   }
 
  private:
-  struct Big;
-  explicit Rational(Big value);
   /// The caller has cancelled, and checked that both fit.
   static Rational in_lowest_terms(WideInt numerator, WideInt denominator);
   static Rational add(const Rational& a, const Rational& b);
   static Rational multiply(const Rational& a, const Rational& b);
   static int compare(const Rational& a, const Rational& b);
   Rational inverse() const;
-  Big widened() const;
   double big_to_double() const;
   bool is_short() const { return denominator_ == 1 && numerator_ == std::int32_t(numerator_); }
 

@@ -24,7 +24,13 @@ PolicyPtr read_part(const Model& model, const json& part, const BlackBoxReader& 
   if (depth > max_nesting) throw InputError("policies may nest {} deep at most", max_nesting);
   const std::string kind = part.at("kind");
   const auto child = [&](const char* key) { return read_part(model, part.at(key), read_black_box, depth + 1); };
-  if (kind == "rule") return std::make_shared<Rule>(model, part.at("name"));
+  if (kind == "rule") return std::make_shared<Rule>(model, part.at("name"), part.value("keeps observation", false));
+  if (kind == "clipped") {
+    Rule::Clipped clipped;
+    for (const auto& [min, max] : part.at("box").get<std::vector<std::pair<Int, Int>>>()) clipped.box.push_back({min, max});
+    for (const Int action : part.at("actions")) clipped.actions.push_back(int(std::clamp<Int>(action, -1, model.action_count())));
+    return std::make_shared<Rule>(model, std::move(clipped));
+  }
   if (kind == "unknown" && !read_black_box) return std::make_shared<UnknownPolicy>();
   if (is_black_box(part) && read_black_box) return read_black_box(part, kind == "softmax" ? child("first") : nullptr);
   if (kind == "table")
@@ -43,6 +49,19 @@ json without_black_boxes(json policy) {
     if (policy.contains(key)) policy[key] = without_black_boxes(std::move(policy[key]));
   }
   return policy;
+}
+
+void migrate_policy_from_version_1(json& policy) {
+  std::vector<json*> open{&policy};
+  while (!open.empty()) {
+    json& part = *open.back();
+    open.pop_back();
+    if (!part.is_object()) continue;
+    if (part.contains("name") && part["name"] == "greedy") part["keeps observation"] = true;
+    for (const char* key : {"inner", "fallback", "outside", "first"}) {
+      if (part.contains(key)) open.push_back(&part[key]);
+    }
+  }
 }
 
 PolicyPtr policy_from_json(const Model& model, const json& json, const BlackBoxReader& read_black_box) {

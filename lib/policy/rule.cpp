@@ -6,7 +6,9 @@
 
 #include "lib/base/estimate.hpp"
 #include "lib/model/fault.hpp"
-#include "lib/policy/exact_scores.hpp"
+#include "lib/model/draw_reach.hpp"
+#include "lib/model/limits.hpp"
+#include "lib/base/budget.hpp"
 
 namespace foster {
 namespace {
@@ -67,7 +69,7 @@ std::vector<std::string> Rule::distinct_names(const Model& model) {
   return model.action_count() == 1 ? std::vector<std::string>{"uniform"} : names(model);
 }
 
-Rule::Rule(const Model& model, std::string name)
+Rule::Rule(const Model& model, std::string name, bool keeps_observation)
     : model_(model),
       name_(std::move(name)),
       expander_(model),
@@ -82,6 +84,39 @@ Rule::Rule(const Model& model, std::string name)
   kind_ = Kind(std::min<std::ptrdiff_t>(position, int(Kind::from_file)));
   if (kind_ == Kind::from_file) written_ = &model.policies[position - int(Kind::from_file)];
   has_rounded_scores_ = kind_ <= Kind::greedy && !has_exact_scores(model, kind_ == Kind::greedy);
+  if (kind_ != Kind::greedy) return;
+  std::vector<int> read = model.graph.reads(model.cost.node);
+  if (model.cost_reads_decisions()) std::ranges::copy(model.graph.reads(model.allow.node), std::back_inserter(read));
+  for (int slot = model.state_size(); slot < model.situation_size(); ++slot) {
+    if (std::ranges::count(read, slot) > 0) averaged_.push_back(slot);
+  }
+  keeps_observation_ = keeps_observation && !averaged_.empty();
+  if (keeps_observation_) averaged_.clear();
+}
+
+Rule::Rule(const Model& model, Clipped clipped) : Rule(model, "uniform") {
+  kind_ = Kind::clipped;
+  clipped_ = std::move(clipped);
+  double size = 1;
+  bool fits = std::ssize(clipped_.box) == model.situation_size();
+  for (const Range& range : clipped_.box) {
+    fits &= -limits::magnitude < range.min && range.min <= range.max && range.max < limits::magnitude;
+    if (fits) size *= double(range.size());
+  }
+  for (const int action : clipped_.actions) fits &= 0 <= action && action < model.action_count();
+  if (!fits || size != double(clipped_.actions.size())) throw InputError("the clipped rule does not fit the model");
+}
+
+int Rule::clipped_action(Probe& probe) const {
+  Int index = 0;
+  for (int i = 0; i < std::ssize(clipped_.box); ++i) {
+    const Range& side = clipped_.box[i];
+    const Int value = side.min == side.max || probe.decide(Test::at_least(i, side.max)) ? side.max
+                      : probe.decide(Test::at_least(i, side.min + 1))                   ? probe.pin(i)
+                                                                                        : side.min;
+    index = index * side.size() + value - side.min;
+  }
+  return clipped_.actions[index];
 }
 
 bool Rule::is_weighted() const {
@@ -169,13 +204,20 @@ void Rule::add_landmarks(std::span<const Int> situation, Landmarks& landmarks) {
   landmarks.merge(landmarks_);
 }
 
-nlohmann::json Rule::to_json() const { return {{"kind", "rule"}, {"name", name_}}; }
+nlohmann::json Rule::to_json() const {
+  if (keeps_observation_) return {{"kind", "rule"}, {"name", name_}, {"keeps observation", true}};
+  if (kind_ != Kind::clipped) return {{"kind", "rule"}, {"name", name_}};
+  std::vector<std::array<Int, 2>> box;
+  for (const Range& range : clipped_.box) box.push_back({range.min, range.max});
+  return {{"kind", "clipped"}, {"box", box}, {"actions", clipped_.actions}};
+}
 
 Rule::Score Rule::work_out(Probe& probe, int action) {
   const SymbolicState state = identity_state(model_);
   Symbolic symbolic(model_, probe, action);
   if (!symbolic.is_true(model_.allow, state)) return {};
   if (kind_ == Kind::uniform) return {true, 1};
+  if (kind_ == Kind::clipped) return {true, action == clipped_action(probe) ? 0 : 1};
   if (kind_ == Kind::maxweight) return {true, probe.simplified(weighted_change(probe, action))};
   if (kind_ == Kind::greedy) return {true, probe.simplified(cost_change(probe, action))};
   const Formula value = symbolic.value(written_->score, state);
@@ -208,7 +250,7 @@ Formula Rule::weighted_change(Probe& probe, int action) {
   Formula sum;
   for (const int i : model_.x_slots()) {
     const Formula x = Polynomial::variable(i);
-    for (const auto& [state, weight] : expansion.branches) sum += x * weight * (state[i] - x);
+    for (const auto& [state, weight, is_signed] : expansion.branches) sum += x * weight * (state[i] - x);
   }
   return sum;
 }
@@ -217,23 +259,35 @@ Formula Rule::weighted_change(Probe& probe, int action) {
 Formula Rule::cost_change(Probe& probe, int action) {
   const SymbolicState identity = identity_state(model_);
   const std::optional<Formula> cost =
-      if_branchless(model_, [&](Probe& anywhere) { return state_cost(anywhere, identity); });
+      if_branchless(model_, Arithmetic::rounded, [&](Probe& anywhere) { return state_cost(anywhere, identity); });
   const bool affine = cost && cost->is_affine();
 
   const Formula before = state_cost(probe, identity);
   const Expansion expansion =
       expander_.expand(probe, action, affine ? Expander::Detail::mean : Expander::Detail::outcomes);
   Formula sum;
-  for (const auto& [state, weight] : expansion.branches) sum += weight * (state_cost(probe, state) - before);
+  for (const auto& [state, weight, is_signed] : expansion.branches) sum += weight * (state_cost(probe, state) - before);
   return sum;
 }
 
-/// Where the cost depends on the decisions, a state's cost is the least over those allowed.
-Formula Rule::state_cost(Probe& probe, const SymbolicState& state) const {
-  if (!model_.cost_reads_decisions()) return Symbolic(model_, probe, 0).value(model_.cost, state);
+/// The mean over the observation that the state will come with. Where the cost depends on the decisions, it is the least
+/// over those allowed.
+Formula Rule::state_cost(Probe& probe, const SymbolicState& state, Supposed supposed) const {
+  pulse();
+  if (supposed.size() < averaged_.size()) {
+    const Variable& observation = model_.variable(supposed.emplace_back(averaged_[supposed.size()], 0).first);
+    Formula mean;
+    for (const Rational& probability : observation.probabilities) {
+      if (!probability.is_zero()) mean += probability * state_cost(probe, state, supposed);
+      ++supposed.back().second;
+    }
+    return mean;
+  }
   std::optional<Formula> least;
   for (int action = 0; action < int(trees_.size()); ++action) {
     Symbolic symbolic(model_, probe, action);
+    for (const auto& [slot, value] : supposed) symbolic.suppose(slot, value);
+    if (!model_.cost_reads_decisions()) return symbolic.value(model_.cost, state);
     if (!symbolic.is_true(model_.allow, state)) continue;
     const Formula cost = symbolic.value(model_.cost, state);
     if (!least || probe.is_negative(cost - *least)) least = cost;

@@ -17,7 +17,16 @@ namespace foster {
 class Rule : public Policy, public std::enable_shared_from_this<Rule> {
  public:
   /// Throws InputError if the model has no rule of this name.
-  Rule(const Model& model, std::string name);
+  /// With `keeps_observation`, greedy prices the next state by this slot's observation, as it does in files of version 1.
+  Rule(const Model& model, std::string name, bool keeps_observation = false);
+
+  /// An action for each situation of a small box, in lexicographic order. Any other acts as the nearest one does.
+  struct Clipped {
+    std::vector<Range> box;
+    std::vector<int> actions;
+  };
+  /// Where that action is not allowed it takes the first that is. Throws InputError if they do not fit the model.
+  Rule(const Model& model, Clipped clipped);
   static std::vector<std::string> names(const Model& model);
   /// The same, or only `uniform` if there is nothing to decide.
   static std::vector<std::string> distinct_names(const Model& model);
@@ -32,7 +41,7 @@ class Rule : public Policy, public std::enable_shared_from_this<Rule> {
   std::vector<Formula> weights(Probe& probe, std::span<const Int> observation);
 
  private:
-  enum class Kind : std::uint8_t { maxweight, greedy, uniform, from_file };
+  enum class Kind : std::uint8_t { maxweight, greedy, uniform, from_file, clipped };
   /// An affine score as (form + constant) / denominator, in numbers short enough to compare in a WideInt.
   struct Fraction {
     LinearForm form;
@@ -60,13 +69,18 @@ class Rule : public Policy, public std::enable_shared_from_this<Rule> {
   Score for_comparing(Probe& probe, Score score) const;
   Formula weighted_change(Probe& probe, int action);
   Formula cost_change(Probe& probe, int action);
-  Formula state_cost(Probe& probe, const SymbolicState& state) const;
+  using Supposed = std::vector<std::pair<int, Int>>;
+  Formula state_cost(Probe& probe, const SymbolicState& state, Supposed supposed = {}) const;
+  int clipped_action(Probe& probe) const;
 
   const Model& model_;
   std::string name_;
   Kind kind_;
   const NamedPolicy* written_ = nullptr;
   bool has_rounded_scores_ = false;
+  bool keeps_observation_ = false;
+  std::vector<int> averaged_;  // the observations that greedy's cost of a state reads
+  Clipped clipped_;
   Expander expander_;
   Landmarks landmarks_;
   std::vector<CellTree<Score>> trees_;

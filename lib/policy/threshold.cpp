@@ -25,10 +25,12 @@ void Threshold::add_landmarks(std::span<const Int> situation, Landmarks& landmar
   }
 }
 
+Rational Threshold::exact_level() const { return *Rational::parse(fmt::format("{}", level_)); }
+
 Conduct Threshold::conduct(const Conduct& inner) const {
   const Conduct outer = fallback_->conduct();
   if (!outer.rule || outer.fallback) return {};
-  const Rational level = *Rational::parse(fmt::format("{}", level_));
+  const Rational level = exact_level();
   if (!inner.rule || inner.fallback) return {nullptr, outer.rule, level, outer.exempt};
   return {inner.rule, outer.rule, level, hull(inner.exempt, outer.exempt)};
 }

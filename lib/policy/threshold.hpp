@@ -14,6 +14,8 @@ class Threshold {
   Threshold(const Model& model, double level, PolicyPtr fallback);
 
   double level() const { return level_; }
+  /// As the decimal that it prints as.
+  Rational exact_level() const;
   const PolicyPtr& fallback() const { return fallback_; }
   double inner_share(std::span<const Int> state) const;
   void add_landmarks(std::span<const Int> situation, Landmarks& landmarks) const;

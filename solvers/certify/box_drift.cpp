@@ -9,12 +9,16 @@
 #include "lib/model/fault.hpp"
 #include "lib/model/load.hpp"
 #include "solvers/exact/walls.hpp"
+#include "solvers/certify/far_states.hpp"
 
 namespace foster {
 namespace {
 
 constexpr double box_states = 100'000;
 constexpr double most_states = 4e6;
+constexpr double longest_reach = 20'000;
+/// Where a constant no longer hides the slope.
+constexpr double far_norm = 1e7;
 
 /// The drift of V under every row, with no jump clipped.
 RowTable true_drifts(const Stencil& stencil, const Graph& graph, const Expression& lyapunov) {
@@ -44,6 +48,59 @@ RowTable true_drifts(const Stencil& stencil, const Graph& graph, const Expressio
     for (int row = 0; row < int(run.pattern->rows.size()); ++row)
       drifts[run.entry(row, k)] = common + drift(run.pattern->rows[row]);
   });
+  return drifts;
+}
+
+/// About box_states states round the start, and more where the landmarks need them and they fit.
+Box profile_box(Patterns& patterns, const Problem& problem) {
+  const Model& model = patterns.model();
+  const Box first = first_box(model);
+  const Box needed = landmark_box(Stencil(patterns, first), problem);
+  double phases = 1;
+  for (const Variable& variable : model.state)
+    phases *= !is_long(variable) ? double(variable.range.size()) : variable.range.min < variable.start ? 2 : 1;
+  const double reach = std::min(longest_reach, std::pow(box_states / phases, 1.0 / std::max(1, long_count(model))));
+  Box plain = first;
+  Box wide = first;
+  double states = 1;
+  for (int i = 0; i < model.state_size(); ++i) {
+    const Variable& variable = model.state[i];
+    const auto within = [&](Int below, Int above) {
+      return Range{variable.range.clip(variable.start - std::max(below, Int(reach))),
+                   variable.range.clip(variable.start + std::max(above, Int(reach)))};
+    };
+    plain[i] = within(0, 0);
+    wide[i] = within(2 * (variable.start - needed[i].min), 2 * (needed[i].max - variable.start));
+    states *= double(wide[i].size());
+  }
+  return hull(first, states <= most_states ? wide : plain);
+}
+
+/// |x|_1 and the greatest drift, at states of every scale and direction beyond the box.
+std::vector<std::pair<double, double>> far_drifts(Stencil stencil, const Problem& problem, const Graph& graph,
+                                                  const Expression& lyapunov) {
+  const std::vector<int> x_slots = stencil.model().x_slots();
+  FarStates far(stencil, stencil.open_walls());
+  std::vector<std::pair<double, double>> drifts;
+  for (const Point& state : far.states()) {
+    Point landing = state;
+    for (const FarStates::Blend& blend : far.blends(state, problem.actors())) {
+      try {
+        const Rational here = evaluate_exactly(graph, lyapunov.node, state);
+        double drift = 0;
+        for (const auto& [move, share] : blend) {
+          for (const Move::Transition& transition : move->transitions) {
+            transition.jump->apply(state, landing);
+            const Rational change = evaluate_exactly(graph, lyapunov.node, landing) - here;
+            drift += share * transition.weight.at(state) * change.to_double();
+          }
+        }
+        if (!std::isnan(drift)) drifts.emplace_back(norm_at(x_slots, state), drift);
+      } catch (const ArithmeticError&) {
+        continue;  // The function overflows here.
+      }
+    }
+  }
   return drifts;
 }
 
@@ -93,34 +150,27 @@ DriftProfile drift_profile(const Model& model, const Problem& problem, const Dri
   const auto [extended, lyapunov] = with_lyapunov(model, options.lyapunov);
   const std::vector<int> x_slots = model.x_slots();
   Patterns patterns(model, budget);
-  Box box = first_box(model);
-  std::optional<Stencil> stencil;
-  DriftProfile profile;
-  for (;; box = grown_box(model, box, all_walls(model), 0)) {
-    budget.progress(fmt::format("checking the drift on the box {}", describe_box(model, box)));
-    stencil.emplace(patterns, box);
-    profile.whole = stencil->is_whole();
-    Box past = box;
-    profile.past_landmarks = profile.whole || !grow_past(model, landmark_box(*stencil, problem), past);
-    const bool wide = std::ranges::any_of(box, [](const Range& range) { return range.size() > 10'000; });
-    const bool enough = profile.past_landmarks && (wide || stencil->size() * 4.0 > box_states);
-    if (profile.whole || enough || stencil->size() * 4.0 > most_states) break;
-  }
-
-  const Control control = problem.control(*stencil);
+  const Box box = profile_box(patterns, problem);
+  budget.progress(fmt::format("checking the drift on the box {}", describe_box(model, box)));
+  const Stencil stencil(patterns, box);
+  DriftProfile profile{.whole = stencil.is_whole()};
+  Box past = box;
+  profile.past_landmarks = profile.whole || !grow_past(model, landmark_box(stencil, problem), past);
+  profile.far = far_drifts(stencil, problem, extended.graph, lyapunov);
+  const Control control = problem.control(stencil);
   // If any inner policy may act, every state counts.
-  const std::vector<bool> counts = control.is_fixed() ? reached_from(stencil->chain(control.fixed), stencil->start())
-                                                      : std::vector(stencil->size(), true);
-  RowTable drifts = true_drifts(*stencil, extended.graph, lyapunov);
+  const std::vector<bool> counts = control.is_fixed() ? reached_from(stencil.chain(control.fixed), stencil.start())
+                                                      : std::vector(stencil.size(), true);
+  RowTable drifts = true_drifts(stencil, extended.graph, lyapunov);
   for (double& drift : drifts) drift = -drift;
-  const RowTable weights = greedy_weights(*stencil, control, drifts);
+  const RowTable weights = greedy_weights(stencil, control, drifts);
   // Past the nearest wall, the box holds only some of the states of a norm.
   Int complete = Range::unbounded;
   for (const int i : x_slots) {
     if (box[i].max < model.state[i].range.max && !profile.whole) complete = std::min(complete, box[i].max);
     if (box[i].min > model.state[i].range.min && !profile.whole) complete = std::min(complete, -box[i].min);
   }
-  stencil->for_each_state([&](const Run& run, StateIndex k, const Point& state) {
+  stencil.for_each_state([&](const Run& run, StateIndex k, const Point& state) {
     const auto n = Int(norm_at(x_slots, state));
     if (!counts[run.first + k] || n > complete) return;
     double drift = 0;
@@ -156,13 +206,19 @@ DriftResult estimate_drift(const Model& model, const Problem& problem, const Dri
       return {.note = fmt::format("the slope keeps flattening, from {:.3g} to {:.3g}", -near, -far)};
     if (far < 1.25 * near || far < 1) epsilon = far;
   }
+  const double in_box = epsilon;
+  for (const auto& [norm, drift] : profile.far) {
+    if (norm > far_norm) epsilon = std::min(epsilon, -0.999 * drift / norm);
+  }
+  if (epsilon < 0.5 * in_box) return {.note = "far beyond the box the drift falls more slowly, or not at all"};
   double constant = -infinity;
+  for (const auto& [norm, drift] : profile.far) constant = std::max(constant, drift + epsilon * norm);
   for (std::size_t n = 0; n < size; ++n) constant = std::max(constant, profile.worst[n] + epsilon * double(n));
   return {DriftResult::Status::estimated,
           epsilon,
           constant,
           {},
-          fmt::format("checked out to |x|_1 = {}, and not beyond", size - 1)};
+          fmt::format("tested out to |x|_1 = {}, and at {} states beyond", size - 1, profile.far.size())};
 }
 
 }  // namespace foster

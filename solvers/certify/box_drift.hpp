@@ -10,11 +10,12 @@ struct DriftProfile {
   std::vector<Point> where;  // a state that attains it
   bool whole = false;        // whether the box holds every reachable state
   bool past_landmarks = true;
+  std::vector<std::pair<double, double>> far;  // |x|_1 and the drift, at FarStates
 };
 DriftProfile drift_profile(const Model& model, const Problem& problem, const DriftOptions& options,
                            const Budget& budget);
 
-/// Reads epsilon off the slope of that profile. The best status is `estimated`.
+/// Reads epsilon off the slope of that profile, and tests it at the far states. The best status is `estimated`.
 DriftResult estimate_drift(const Model& model, const Problem& problem, const DriftOptions& options,
                            const Budget& budget);
 

@@ -20,12 +20,13 @@ int ClosedSet::lyapunov_degree() const {
   return std::max(2, cost_degree + 1);
 }
 
-Grid make_grid(const Model& model, int depth) {
+Grid make_grid(const Model& model, const Box& ranges, int depth) {
   Grid grid;
   for (const Variable& variable : model.state) {
     const Range& range = variable.range;
+    const Range& likely = ranges[grid.cuts.size()];
     const Int origin = range.clip(0);
-    const Int reach = !is_long(variable)                         ? range.size()
+    const Int reach = !is_long({.range = likely})                ? likely.size()
                       : range.min < origin && origin < range.max ? std::max(depth, 1)
                                                                  : depth;
     std::vector<Int>& cuts = grid.cuts.emplace_back();
@@ -37,25 +38,45 @@ Grid make_grid(const Model& model, int depth) {
 }
 
 PieceGraph::PieceGraph(Mixer& mixer, Grid grid, Conduct conduct)
-    : mixer_(mixer), grid_(std::move(grid)), conduct_(std::move(conduct)), ends_(grid_.cuts.size()) {
+    : mixer_(mixer.for_cells()), grid_(std::move(grid)), conduct_(std::move(conduct)), ends_(grid_.cuts.size()) {
   grid_.validate(mixer.model());
 }
 
 void PieceGraph::follow(Mixer& mixer, Probe& probe, std::set<Grid::Piece>& reached) {
   mixer.moves().budget().check_time();
-  for (const Mixture& mixture : mixer.mixtures(probe, conduct_)) {
+  const std::vector<Mixture> mixtures = mixer.mixtures(probe, conduct_);
+  for (const Mixture& mixture : mixtures) {
+    for (const auto& [move, weight] : mixture.parts)
+      seen_.has_varying_rates |= !std::ranges::all_of(move->transitions, &Formula::is_constant, &Move::Transition::weight);
+  }
+  for (const Mixture& mixture : envelopes_.corners(probe, mixtures, Envelopes::Ratios::enclosed)) {
     for (const auto& [move, weight] : mixture.parts) {
-      const Formula cost = probe.simplified(move->cost);
-      if (!mixer.model().is_finite())
-        seen_.cost_degree =
-            std::max(seen_.cost_degree, cost.is_polynomial() ? cost.polynomial().degree() : Monomial::max_degree);
-      if (!grid_.has_cuts() && &mixer == &mixer_) continue;
+      note_cost(probe.simplified(move->cost).polynomial());
       for (const Move::Transition& transition : move->transitions) {
-        reached.insert(grid_.piece_of(probe, transition.jump));
-        for (std::size_t i = 0; &mixer != &mixer_ && i < grid_.cuts.size(); ++i) {
-          seen_.jump = std::max(seen_.jump, Rational(coefficient_sum(transition.jump->map()[i].polynomial())).ceil());
-        }
+        if (grid_.has_cuts() && double(reached.size()) < grid_.piece_count()) reached.insert(grid_.piece_of(probe, transition.jump));
+        if (&mixer != &mixer_) note_jump(probe.region(), *transition.jump);
       }
+    }
+  }
+}
+
+void PieceGraph::note_cost(const Polynomial& cost) {
+  if (!mixer_.model().is_finite()) seen_.cost_degree = std::max(seen_.cost_degree, cost.degree());
+  largest_constant_cost_ = std::max(largest_constant_cost_, cost.constant().abs());
+  if (!cost.is_constant()) seen_.cost_unit = std::max(seen_.cost_unit, cost.terms().back().coefficient.abs());
+}
+
+/// A jump that does more than add to an unbounded variable scales, unless the draws bound that variable on the cell.
+void PieceGraph::note_jump(const Region& cell, const Jump& jump) {
+  const Model& model = mixer_.model();
+  for (int i = 0; seen_.jump && i < model.state_size(); ++i) {
+    seen_.jump = std::max(*seen_.jump, Rational(coefficient_sum(jump.map()[i].polynomial())).ceil());
+    const auto ties_to_draws = [&](const Region::Band& band) {
+      return band.form.coefficient(i) != 0 && band.form.terms.back().variable >= model.situation_size();
+    };
+    if (cell.box()[i].is_bounded() || std::ranges::any_of(cell.bands(), ties_to_draws)) continue;
+    for (int to = 0; to < model.state_size(); ++to) {
+      if (jump.slope(to, i) != (to == i ? 1 : 0)) seen_.jump.reset();
     }
   }
 }
@@ -75,12 +96,11 @@ const std::set<Grid::Piece>& PieceGraph::successors(Grid::Piece piece) {
   };
   explore(
       Region(box), [&](Probe& probe) { follow(mixer_, probe, reached); }, note_ends);
-  std::ranges::remove_copy(reached, std::inserter(entered_, entered_.end()), piece);
-  if (!mixer_.moves().rounded_laws().empty()) {
-    seen_.has_rounded_draws = true;
-    if (!draws_mixer_) draws_mixer_.emplace(model, mixer_.moves().budget(), Expander::Detail::given_draws);
+  if (mixer_.has_tails()) {
+    seen_.has_tails = true;
+    if (mixer_.moves().open_laws().are_met) seen_.jump.reset();
     explore(
-        Region(box), [&](Probe& probe) { follow(*draws_mixer_, probe, reached); },
+        Region(box), [&](Probe& probe) { follow(mixer_.given_draws(), probe, reached); },
         [](const Region&) { return std::optional<Test>(); });
   }
   return successors_[piece] = std::move(reached);
@@ -98,10 +118,8 @@ ClosedSet PieceGraph::closure(Grid::Piece from) {
   }
   ClosedSet result = seen_;
   result.domain.grid = grid_;
-  for (const Grid::Piece piece : pieces) {
-    result.domain.pieces.emplace(piece, int(result.domain.pieces.size()));
-    result.needs_tails |= piece != from && !entered_.contains(piece);
-  }
+  for (const Grid::Piece piece : pieces) result.domain.pieces.emplace(piece, int(result.domain.pieces.size()));
+  if (result.cost_unit.is_zero()) result.cost_unit = largest_constant_cost_;
   return result;
 }
 

@@ -4,20 +4,23 @@
 
 #include "lib/check/lattice.hpp"
 #include "lib/model/state_space.hpp"
+#include "lib/check/envelope.hpp"
 
 namespace foster {
 
 /// Cuts at every value of a short bounded variable, at 0 for one of either sign, and at each of the first `depth`
 /// values of the others, which makes min(|x_i|, depth) part of the piece.
-Grid make_grid(const Model& model, int depth);
+/// `ranges` are those that the variables are likely to keep to.
+Grid make_grid(const Model& model, const Box& ranges, int depth);
 
 /// A closed set of states, and what its moves are like.
 struct ClosedSet {
   Domain domain;
-  int cost_degree = 0;  // the greatest possible if it is no polynomial
-  Rational jump = 1;    // bounds a step's changes, over 1 + its draws, if anything does
-  bool has_rounded_draws = false;
-  bool needs_tails = false;  // whether only the far tail of a draw leads to some piece
+  int cost_degree = 0;               // of a polynomial above the cost
+  Rational cost_unit;                // the size of its coefficients, or 0 if there is no cost
+  std::optional<Rational> jump = 1;  // bounds a step's changes, over 1 + its draws, unless they scale with the state
+  bool has_tails = false;            // whether some draw is rounded or open
+  bool has_varying_rates = false;
 
   /// Of a function whose drift pays for the cost. Throws Rejected if that is too high.
   int lyapunov_degree() const;
@@ -40,14 +43,16 @@ class PieceGraph {
  private:
   const std::set<Grid::Piece>& successors(Grid::Piece piece);
   void follow(Mixer& mixer, Probe& probe, std::set<Grid::Piece>& reached);
+  void note_cost(const Polynomial& cost);
+  void note_jump(const Region& cell, const Jump& jump);
 
   Mixer& mixer_;
-  std::optional<Mixer> draws_mixer_;
+  Envelopes envelopes_;
   Grid grid_;
   Conduct conduct_;
   ClosedSet seen_;
+  Rational largest_constant_cost_;
   std::map<Grid::Piece, std::set<Grid::Piece>> successors_;
-  std::set<Grid::Piece> entered_;  // from another piece, with no help from a tail
   std::vector<std::set<Int>> ends_;
 };
 

@@ -2,97 +2,30 @@
 
 #include <algorithm>
 #include <cmath>
-#include <nlohmann/json.hpp>
-#include <numeric>
 
-#include "lib/check/far.hpp"
+#include "lib/check/exact_table.hpp"
+#include "lib/check/rejected.hpp"
 #include "lib/policy/parts.hpp"
-#include "lib/policy/rule.hpp"
 #include "lib/policy/unknown.hpp"
+#include "solvers/certify/exact_tables.hpp"
 #include "solvers/certify/finite_bounds.hpp"
 #include "solvers/exact/tables.hpp"
+#include "solvers/linear/vectors.hpp"
 
 namespace foster {
 namespace {
 
-constexpr int most_far_rounds = 30;
-constexpr int most_lifts = 12;
-constexpr std::size_t most_samples = 4000;
+/// Moving a wall may never stop it from paying to stay beyond, so after this many tries wide bounds will do.
+constexpr int most_given_up = 3;
+/// With more terms than this in the rows of a state, the cells beyond the box are too many to clip.
+constexpr std::size_t most_clipped_terms = 2000;
 
 /// A short fraction at or a little below x.
 Rational rounded_down(double x) {
-  const double unit = std::ldexp(1, std::ilogb(std::max(std::abs(x), 1e-6)) - 20);
+  if (x == 0) return {};
+  const double unit = std::ldexp(1, std::ilogb(x) - 20);
   return Rational(std::floor(x / unit) * unit);
 }
-
-/// The problem with open walls, for one function after another.
-class OpenBox {
- public:
-  OpenBox(const Model& model, const Domain& domain, const Truncation& lower)
-      : model_(model), domain_(domain), stencil_(lower.stencil), exits_(stencil_.open_walls()), flux_(exits_.size()) {
-    stencil_.for_each_exit(lower.solution.weights, [&](StateIndex state, StateIndex exit, double rate) {
-      flux_[exit] += lower.law[state] * rate;
-    });
-  }
-
-  Stencil& stencil() { return stencil_; }
-
-  /// Where the chain leaves, with every exit given a little weight, so that no direction is neglected.
-  std::vector<LyapunovFamily::Sample> samples() const {
-    const std::size_t every = exits_.size() / most_samples + 1;
-    const double total = std::accumulate(flux_.begin(), flux_.end(), 1e-300);
-    std::vector<LyapunovFamily::Sample> result;
-    for (std::size_t k = 0; k < exits_.size(); ++k) {
-      const double share = flux_[k] / total;
-      const double weight =
-          (share > 1e-3 ? share : 0) +
-          (k % every == 0 ? double(every) * (share > 1e-3 ? 0 : share) + 0.01 * double(every) / double(exits_.size())
-                          : 0);
-      if (weight > 0) result.push_back({exits_[k], weight});
-    }
-    return result;
-  }
-
-  /// Adds a constant to g until the table that `solve` gives for it lies below it. False if it never does.
-  bool lift(Piecewise& g, Vector& table, const std::function<void()>& solve) {
-    for (int attempt = 0; attempt < most_lifts; ++attempt) {
-      const double excess = excess_over_beyond(model_, {stencil_.space(), table, &domain_, &g});
-      if (excess <= 0 && attempt > 0) return true;
-      if (!(excess < 1e30)) return false;
-      const Polynomial rise(Rational(std::ceil(std::ldexp(std::max(excess, 0.0), attempt + 1)) + 1));
-      for (Polynomial& p : g) p += rise;
-      for (std::size_t k = 0; k < exits_.size(); ++k) {
-        stencil_.exit_costs()[k] = g[domain_.position(domain_.grid.piece_at(exits_[k]))].at<double>(exits_[k]);
-      }
-      solve();
-    }
-    return false;
-  }
-
-  /// Shares out a gap among the walls, by what the exits through each cost.
-  std::vector<Wall> blame(std::vector<Wall> walls, double gap) const {
-    const Box& box = stencil_.space().box();
-    double total = 0;
-    for (Wall& wall : walls) {
-      wall.error = 0;
-      for (std::size_t k = 0; k < exits_.size(); ++k) {
-        const Int position = exits_[k][wall.variable];
-        if (wall.upper ? position > box[wall.variable].max : position < box[wall.variable].min)
-          wall.error += flux_[k] * stencil_.exit_costs()[k];
-      }
-      total += wall.error;
-    }
-    for (Wall& wall : walls) wall.error = total > 0 ? gap * wall.error / total : gap;
-    return walls;
-  }
-
- private:
-  const Model& model_;
-  const Domain& domain_;
-  Stencil stencil_;
-  std::vector<Point> exits_;
-  Vector flux_;
-};
 
 /// The policy in question, with any black box within it replaced by its table on the box. Beyond, a proof lets it do
 /// anything.
@@ -113,158 +46,236 @@ std::string policy_text(const Question& question, const Stencil& stencil) {
   return json.dump();
 }
 
-void add_policy(const Question& question, const Stencil& stencil, const FiniteSolution& solution, PolicyPtr outside,
-                Enclosure& result) {
-  result.policy = question.problem.policy;
-  if (result.policy) {
-    result.certificate.policy = policy_text(question, stencil);
-    return;
-  }
-  result.policy =
-      question.model.action_count() == 1
-          ? outside
-          : std::make_shared<TablePolicy>(question.model, minimiser_table(stencil, solution), std::move(outside));
-  result.certificate.best_policy = result.policy->to_json().dump();
-  result.policy = thresholded(result.policy, question.problem.threshold);
+
+/// By how much a table is on the wrong side of a function, with room for the next solve to differ.
+Rational excess_of(const Model& model, const StateSpace& space, const Vector& table, const Continuation& g, int side) {
+  const double excess = excess_over_beyond(model, {space, table, g.domain.get(), &g.pieces, false, side});
+  require(excess < 1e90, "the relative values are too large for doubles");
+  return Rational(excess > 0 ? excess + 1e-6 * largest_size(table) : excess);
 }
 
-/// For each of all_walls(), whether an alternative lies on it and on no other.
-std::vector<bool> walls_of(const Truncation& truncation, const std::vector<Alternative>& alternatives) {
-  const Model& model = truncation.stencil.model();
-  const Box& box = truncation.space().box();
-  std::vector<bool> result(2 * box.size());
-  for (const Alternative& alternative : alternatives) {
-    const Point state = truncation.space().point(alternative.state);
-    std::vector<std::size_t> touched;
-    for (std::size_t i = 0; i < box.size(); ++i) {
-      if (state[i] == box[i].min && state[i] > model.state[i].range.min) touched.push_back(2 * i);
-      if (state[i] == box[i].max && state[i] < model.state[i].range.max) touched.push_back(2 * i + 1);
-    }
-    if (touched.size() == 1) result[touched[0]] = true;
-  }
-  return result;
+Vector rounded(const std::vector<Rational>& exact) {
+  Vector values(exact.size());
+  std::ranges::transform(exact, values.begin(), &Rational::to_double);
+  return values;
 }
 
-/// What the checker will make of the tables, near enough.
-void add_values(const SolveOptions& options, const StateSpace& space, Enclosure& result) {
-  const auto& tables = result.certificate.tables;
-  result.certificate.at = options.at;
-  for (const Point& state : options.at) {
-    const StateIndex index = space.find(state);
-    const double slack = result.cost.error * tables.at("time")[index];
-    result.at.push_back(
-        Solution::Figure::between(tables.at("lower")[index] - slack, tables.at("upper")[index] + slack));
-  }
+std::size_t most_terms(const Stencil& stencil) {
+  std::size_t most = 0;
+  for (const Run& run : stencil.runs()) most = std::max(most, run.pattern->rows.size() * run.pattern->rows[0].terms.size());
+  return most;
 }
 
 }  // namespace
 
-void FarCover::blame(std::vector<Wall>& walls) const {
-  for (std::size_t w = 0; w < is_guilty.size(); ++w) {
-    if (is_guilty[w]) walls[w].error += loss;
+IterationOptions Encloser::precision() const {
+  return {history_.aim() / (options_.at.empty() ? 30 : 1000), history_.scale()};
+}
+
+bool Encloser::is_narrow(double lower, double upper) const {
+  return history_.cost_between(lower, upper).relative_error() <= history_.aim() / 1000;
+}
+
+void Encloser::add_policy(PolicyTable choices, PolicyPtr outside, Enclosure& result) const {
+  result.policy = question_.problem.policy;
+  if (result.policy) {
+    result.certificate.policy = policy_text(question_, truncation().stencil);
+    return;
+  }
+  result.policy = question_.model.action_count() == 1
+                      ? outside
+                      : std::make_shared<TablePolicy>(question_.model, std::move(choices), std::move(outside));
+  result.certificate.best_policy = result.policy->to_json().dump();
+  result.policy = thresholded(result.policy, question_.problem.threshold);
+}
+
+/// Adds the table `time`, and what the checker will make of it, near enough.
+void Encloser::add_times(const std::function<Vector()>& find, Enclosure& result) const {
+  const StateSpace& space = truncation().space();
+  const auto is_held = [&](const Point& state) { return space.find(state) != no_state; };
+  if (options_.at.empty() || !result.is_checkable || !std::ranges::all_of(options_.at, is_held)) return;
+  if (!question_.problem.policy && question_.model.action_count() > 1) return;
+  auto& tables = result.certificate.tables;
+  try {
+    tables["time"] = find();
+  } catch (const Rejected&) {
+    return;  // The cost is proved all the same, and the values stay estimates.
+  }
+  result.certificate.at = options_.at;
+  for (const Point& state : options_.at) {
+    const StateIndex index = space.find(state);
+    const double slack = result.cost.error * tables.at("time")[index];
+    result.at.push_back(Solution::Figure::between(tables.at("lower")[index] - slack, tables.at("upper")[index] + slack,
+                                                  history_.value_unit()));
   }
 }
 
-FarCover cover_far_states(Question& question, Truncation& truncation, double tolerance, double most_loss) {
-  FiniteSolution& solution = truncation.solution;
-  const double gain = solution.gain;
-  // What these stiffer chains teach would only slow the others. Where the levels stall on one, giving up is cheaper
-  // than eliminating.
-  SolverPlan plan = truncation.plan;
-  plan.can_eliminate &= plan.direct || most_loss == infinity;
-  std::vector<Alternative> alternatives;
-  for (int round = 0; round < most_far_rounds; ++round) {
-    const std::size_t known = alternatives.size();
-    const double least = solution.gain - solution.error - tolerance * std::max(1.0, std::abs(solution.gain));
-    solution.h = flushed(std::move(solution.h));
-    for_each_far_residual(question.mixer, truncation.space(), solution.h, question.conduct, {},
-                          [&](StateIndex state, const FarResidual& far) {
-                            require(far.bound > -infinity, "the residual falls without bound beyond the box");
-                            if (far.bound >= least) return;
-                            Alternative& added = alternatives.emplace_back(Alternative{state, 0, far.jumps});
-                            added.cost = far.bound - added.drift(solution.h);
-                          });
-    if (alternatives.size() == known) break;
-    FiniteSolution lowered = solve_finite(
-        truncation.stencil, truncation.control, plan, solution.h, {},
-        {.tolerance = tolerance, .alternatives = alternatives, .least_gain = gain - most_loss}, question.budget());
-    if (lowered.is_given_up) return {infinity, walls_of(truncation, alternatives)};
-    solution = std::move(lowered);
-  }
-  return {std::max(0.0, gain - solution.gain), walls_of(truncation, alternatives)};
-}
-
-std::optional<Enclosure> enclose(Question& question, LyapunovFamily* family, const ClosedSet& closed, Truncation& lower,
-                                 const std::vector<Wall>& walls, const SolveOptions& options, double tolerance) {
-  const Model& model = question.model;
-  const StateSpace& space = lower.space();
-  const double least =
-      lower.solution.gains.empty() ? lower.solution.bracket.lower : lower.solution.gain - lower.solution.error;
-  const bool wants_values =
-      !options.at.empty() && (question.problem.policy || model.action_count() == 1) &&
-      std::ranges::all_of(options.at, [&](const Point& state) { return space.find(state) != no_state; });
-  Enclosure result;
-  Certificate& certificate = result.certificate = question.draft(Certificate::Theorem::bounds, closed);
-  certificate.space = lower.stencil.shared_space();
-  certificate.tables["lower"] = flushed(lower.solution.h);
-  Vector times;
-  const auto find_times = [&](const auto& find) {
-    try {
-      if (wants_values && find()) certificate.tables["time"] = std::move(times);
-    } catch (const Rejected&) {
-      // The cost is proved all the same, and the values stay estimates.
-    }
-    if (certificate.tables.contains("time")) add_values(options, space, result);
-  };
-
-  if (lower.stencil.is_whole() && (family == nullptr || !closed.has_rounded_draws)) {
-    certificate.tables["upper"] = certificate.tables["lower"];
-    result.cost = Solution::Figure::between(least, lower.solution.gain + lower.solution.error);
-    add_policy(question, lower.stencil, lower.solution,
-               std::make_shared<Rule>(model, model.action_count() == 1 ? "uniform" : "maxweight"), result);
-    if (!lower.solution.gains.empty() && closed.domain.pieces.empty()) add_gain_tables(lower, certificate);
-    find_times([&] {
-      return !(times = hitting_times(lower.stencil, lower.solution.weights, lower.plan, {}, question.budget())).empty();
-    });
+Enclosure Encloser::closed(bool in_many_digits) {
+  Truncation& whole = truncation();
+  const FiniteSolution& solution = whole.solution;
+  Enclosure result{question_.draft(Certificate::Theorem::bounds, {})};
+  Certificate& certificate = result.certificate;
+  certificate.space = whole.stencil.shared_space();
+  const auto outside = std::make_shared<Rule>(question_.model, question_.model.action_count() == 1 ? "uniform" : "maxweight");
+  const bool chooses = !question_.problem.policy && question_.model.action_count() > 1;
+  if (in_many_digits) {
+    ExactTables tables(question_, whole.stencil, std::bind_front(&Encloser::is_narrow, this));
+    tables.solve({});
+    certificate.exact_tables = {{"lower", tables.values}, {"upper", tables.values}};
+    if (!tables.lower_gains.empty())
+      certificate.exact_tables.insert({{"lower gains", tables.lower_gains}, {"upper gains", tables.upper_gains}});
+    result.cost = history_.cost_between(tables.bounds.lower, tables.bounds.upper);
+    add_policy(chooses ? tables.policy() : PolicyTable(), outside, result);
+    if (tables.lower_gains.empty()) result.lower = result.upper = rounded(tables.values);
     return result;
   }
+  certificate.tables["upper"] = certificate.tables["lower"] = flushed(solution.h);
+  result.cost = history_.cost_between(solution.gains.empty() ? solution.bracket.lower : solution.gain - solution.error,
+                                      solution.gains.empty() ? solution.bracket.upper : solution.gain + solution.error);
+  add_policy(chooses ? minimiser_table(whole.stencil, solution) : PolicyTable(), outside, result);
+  if (!solution.gains.empty() && whole.patterns->rounded_laws().empty()) add_gain_tables(whole, certificate);
+  if (!solution.gains.empty() && !whole.patterns->rounded_laws().empty())
+    result.cost = history_.cost_between(solution.bracket.lower, solution.bracket.upper);
+  add_times([&] { return hitting_times(whole.stencil, solution.weights, whole.plan, {}, question_.budget()); }, result);
+  return result;
+}
 
-  lower.find_law(0.2);
-  OpenBox open(model, closed.domain, lower);
-  const std::vector<LyapunovFamily::Sample> samples = open.samples();
-  const Rational level = rounded_down(least);
-  std::optional<Piecewise> g = family->fit(space.box(), 1, level, samples);
-  FiniteSolution upper{lower.solution.h};
-  SolverPlan plan = lower.plan;
-  const double low_enough =
-      least + (options.at.empty() && !options.tables ? 0.25 * options.tolerance * std::max(1.0, std::abs(least)) : 0);
-  const auto solve = [&] {
-    // The lower problem's policy may park at a wall, which is dear here. Any policy whose cost is near enough will do.
-    RowTable first = upper.weights.empty()
-                         ? homeward_policy(lower.stencil, lower.control, lower.solution.h, &space.box())
+/// The level is on the safe side of the cost, so that the function never limits the bound.
+std::optional<Encloser::Side> Encloser::fit(OpenBox& open, Family& family, int side, double gain) {
+  Side bound{.level = rounded_down(side * gain) * side};
+  bound.beyond = open.fit(family, side, 1, bound.level);
+  return bound.beyond ? std::optional(std::move(bound)) : std::nullopt;
+}
+
+bool Encloser::solve(OpenBox& open, Side& bound, int side, double gain) {
+  const Truncation& clipped = truncation();
+  FiniteSolution& solution = bound.solution = {clipped.solution.h};
+  SolverPlan plan = clipped.plan;
+  IterationOptions options = precision();
+  // Any policy whose cost is near enough will do.
+  if (side > 0) options.low_enough = gain + (options_.at.empty() && !options_.tables ? 0.25 * options_.tolerance * history_.scale() : 0);
+  const auto excess = [&] { return excess_of(question_.model, clipped.space(), solution.h, *bound.beyond, side); };
+  const bool is_lifted = open.lift(*bound.beyond, side, excess(), [&] {
+    // The clipped problem's policy may park at a wall, which is dear here.
+    RowTable first = solution.weights.empty()
+                         ? homeward_policy(clipped.stencil, clipped.control, clipped.solution.h, &clipped.space().box())
                          : RowTable();
-    upper = solve_finite(open.stencil(), lower.control, plan, std::move(upper.h), std::move(first),
-                         {.tolerance = tolerance, .low_enough = low_enough}, question.budget());
-    upper.h = flushed(std::move(upper.h));
-  };
-  if (!g || !open.lift(*g, upper.h, solve) || !upper.gains.empty()) return std::nullopt;
-  result.cost = Solution::Figure::between(least, std::max(least, upper.bracket.upper));
-  result.walls = open.blame(walls, result.cost.error);
-  add_policy(question, open.stencil(), upper, family->policy().inner, result);
-  certificate.tables["upper"] = upper.h;
-  certificate.functions["upper"] = std::move(*g);
-  certificate.constants.insert({{"upper outside", level}, {"upper floor", 0}, {"time outside", -1}, {"time floor", 0}});
-
-  find_times([&] {
-    std::optional<Piecewise> clock = family->fit(space.box(), 0, -1, samples);
-    times.assign(space.size(), 0);
-    const auto solve_times = [&] {
-      times = hitting_times(open.stencil(), upper.weights, plan, open.stencil().exit_costs(), question.budget());
-    };
-    if (!clock || !open.lift(*clock, times, solve_times)) return false;
-    certificate.functions["time"] = std::move(*clock);
-    return true;
+    solution = solve_finite(open.stencil(), clipped.control, plan, std::move(solution.h), std::move(first), options,
+                            question_.budget());
+    solution.h = flushed(std::move(solution.h));
+    return excess();
   });
+  if (!is_lifted || !solution.gains.empty() || !std::isfinite(solution.bracket.width())) return false;
+  bound.bound = side > 0 ? solution.bracket.upper : solution.bracket.lower;
+  if (side > 0 && !question_.problem.policy && question_.model.action_count() > 1) bound.choices = minimiser_table(open.stencil(), solution);
+  return true;
+}
+
+bool Encloser::solve_exactly(OpenBox& open, Side& bound, int side) {
+  Continuation& g = *bound.beyond;
+  ExactTables tables(question_, truncation().stencil, std::bind_front(&Encloser::is_narrow, this));
+  const bool is_lifted = open.lift(g, side, 0, [&] {
+    tables.solve([&](const Point& state) { return g.piece_at(state).at<Rational>(state) + Rational(g.extra_at(state)); });
+    return excess_over_beyond({truncation().space(), tables.values, g.domain.get(), &g.pieces}, side);
+  });
+  bound.bound = side > 0 ? tables.bounds.upper : tables.bounds.lower;
+  if (!question_.problem.policy) bound.choices = tables.policy();
+  bound.solution.h = rounded(bound.exact = std::move(tables.values));
+  return is_lifted;
+}
+
+/// Empty if the model is of a kind that clipping cannot bound.
+std::optional<FarCover> Encloser::try_to_clip(const Family& family, bool may_give_up) {
+  can_clip_ &= most_terms(truncation().stencil) <= most_clipped_terms && !question_.mixer.for_cells().moves().open_laws().are_met;
+  const double most_loss = may_give_up && given_up_ < most_given_up ? options_.tolerance * history_.scale() : infinity;
+  const Conduct& conduct = family.policy().stands_in ? family.policy().conduct : question_.conduct;
+  std::optional<FarCover> cover;
+  if (can_clip_) try_to_prove([&] { cover = cover_far_states(question_, conduct, truncation(), precision(), most_loss); });
+  question_.budget().check_time();
+  can_clip_ = cover.has_value();
+  return cover;
+}
+
+std::optional<Enclosure> Encloser::open(Family& family, bool in_many_digits, bool may_give_up) {
+  Truncation& clipped = truncation();
+  const Stencil& stencil = clipped.stencil;
+  clipped.find_law(0.2);
+  OpenBox open(clipped);
+  // Where doubles have failed, the law still gives the cost, since elimination finds it with no subtraction.
+  const double gain = history_.is_stiff() ? clipped.mean_cost() : clipped.solution.gain;
+  const auto solve_side = [&](std::optional<Side>& bound, int side) {
+    if (bound && !(in_many_digits ? solve_exactly(open, *bound, side) : solve(open, *bound, side, gain))) bound.reset();
+  };
+  std::optional<Side> upper = std::isfinite(gain) ? fit(open, family, 1, gain) : std::nullopt;
+  const bool stands_in = family.policy().stands_in;
+  if (!upper || (stands_in && open.leaving_share() > history_.aim())) {
+    if (!history_.short_of_landmarks) history_.walls = all_walls(question_.model);
+    return std::nullopt;
+  }
+
+  const std::optional<FarCover> cover = in_many_digits ? std::nullopt : try_to_clip(family, may_give_up);
+  std::optional<Side> lower;
+  if (!cover || cover->loss > 0.3 * options_.tolerance * history_.scale()) {
+    try_to_prove([&] { lower = fit(open, family, -1, gain); });
+    solve_side(lower, -1);
+  }
+  const FiniteSolution& own = clipped.solution;
+  const double clipped_bound = own.gains.empty() ? own.bracket.lower : own.gain - own.error;
+  const bool clips = cover && cover->loss < infinity && (!lower || lower->bound < clipped_bound);
+  if (clips) lower = Side{.bound = clipped_bound, .solution = {flushed(own.h)}};
+  if (!lower && cover) {
+    ++given_up_;
+    cover->blame(history_.walls);
+    return std::nullopt;
+  }
+  if (lower) solve_side(upper, 1);
+  if (!lower || !upper) {
+    if (!history_.short_of_landmarks) history_.walls = all_walls(question_.model);
+    return std::nullopt;
+  }
+
+  const ClosedSet* closed = family.closed();
+  Enclosure result{question_.draft(Certificate::Theorem::bounds, closed != nullptr ? *closed : ClosedSet()),
+                   closed != nullptr && !stands_in};
+  if (stands_in) result.stand_in = family.policy().inner->to_json().value("name", "the policy's own action halfway to the walls");
+  Certificate& certificate = result.certificate;
+  certificate.space = stencil.shared_space();
+  add_policy(std::move(upper->choices), family.policy().inner, result);
+  for (const auto& [name, side] : {std::pair("lower", &*lower), std::pair("upper", &*upper)}) {
+    if (in_many_digits) certificate.exact_tables[name] = std::move(side->exact);
+    if (!in_many_digits) certificate.tables[name] = side->solution.h;
+    if (!side->beyond) continue;
+    certificate.functions[name] = side->beyond->pieces;
+    certificate.constants[name + std::string(" outside")] = side->level;
+  }
+  certificate.constants.insert({{"lower ceiling", 0}, {"upper floor", 0}, {"time outside", -1}, {"time floor", 0}});
+  result.cost = history_.cost_between(lower->beyond ? std::min(lower->bound, lower->level.to_double()) : lower->bound,
+                                      std::max(upper->bound, upper->level.to_double()));
+
+  const double loss = std::clamp(gain - *result.cost.lower, 0.0, result.cost.error);
+  const bool is_lower_to_blame = loss > result.cost.error / 2;
+  history_.walls = open.blame(history_.walls, result.cost.error - (is_lower_to_blame ? loss : 0));
+  if (is_lower_to_blame && clips) FarCover{loss, cover->is_guilty}.blame(history_.walls);
+  for (Wall& wall : is_lower_to_blame && !clips ? history_.walls : std::span<Wall>()) {
+    wall.error += loss;
+    wall.is_wary = true;
+  }
+
+  const auto find_times = [&] {
+    std::optional<Continuation> clock = open.fit(family, 1, 0, -1);
+    Vector times;
+    SolverPlan plan = clipped.plan;
+    const auto solve_times = [&] {
+      times = hitting_times(open.stencil(), upper->solution.weights, plan, open.stencil().exit_costs(), question_.budget());
+      return excess_of(question_.model, stencil.space(), times, *clock, 1);
+    };
+    require(clock && open.lift(*clock, 1, 0, solve_times), "no function bounds the time to the start");
+    certificate.functions["time"] = std::move(clock->pieces);
+    return times;
+  };
+  if (!in_many_digits) add_times(find_times, result);
+  result.lower = std::move(lower->solution.h);
+  result.upper = std::move(upper->solution.h);
   return result;
 }
 

@@ -1,36 +1,61 @@
 #pragma once
 
-#include "solvers/certify/lyapunov.hpp"
-#include "solvers/exact/box.hpp"
-#include "solvers/exact/solution.hpp"
+#include "solvers/certify/far_cover.hpp"
+#include "solvers/certify/open_box.hpp"
+#include "solvers/exact/history.hpp"
+#include "lib/policy/table.hpp"
 
 namespace foster {
 
-/// What covering the far states took off the lower bound, and the walls beyond which it did.
-struct FarCover {
-  double loss = 0;              // infinite if it was given up
-  std::vector<bool> is_guilty;  // for each of all_walls()
-
-  void blame(std::vector<Wall>& walls) const;
-};
-
-/// Lets each rim state of a solved truncation act as any of the states beyond the box that it stands for, and solves
-/// again, until no residual out there is lower than those inside. The gain is then a lower bound for the whole model.
-/// It may give up once the gain is seen to fall by more than `most_loss`, since a wall must then move.
-FarCover cover_far_states(Question& question, Truncation& truncation, double tolerance, double most_loss);
-
-/// A proposal for both bounds, from one box. The checker has not seen it yet.
+/// A proposal for both bounds, from one truncation. The checker has not seen it yet.
 struct Enclosure {
   Certificate certificate;
-  PolicyPtr policy;  // whose cost the upper bound is for
+  bool is_checkable = true;  // false if it was only tested, or is about a rule that stands in for a black box
+  std::string stand_in;      // the name of that rule
+  PolicyPtr policy;          // whose cost the upper bound is for
   Solution::Figure cost;
   std::vector<Solution::Figure> at;  // empty unless relative values are proposed too
-  std::vector<Wall> walls;           // with the gap between the bounds shared out as their errors
+  Vector lower, upper;               // the relative values behind each bound, if the truncation has walls
 };
 
-/// Solves the problem in which leaving the box for y costs G(y) and restarts at the start, for a G of the family that
-/// suits this box. Empty if there is none. A whole model needs no family, and a closed set only if it rounds its draws.
-std::optional<Enclosure> enclose(Question& question, LyapunovFamily* family, const ClosedSet& closed, Truncation& lower,
-                                 const std::vector<Wall>& walls, const SolveOptions& options, double tolerance);
+/// Bounds the cost from the last truncation of a history, and blames the history's walls for the width.
+class Encloser {
+ public:
+  /// The arguments must outlive this.
+  Encloser(Question& question, History& history, const SolveOptions& options)
+      : question_(question), history_(history), options_(options) {}
+
+  /// For a truncation that nothing leaves.
+  Enclosure closed(bool in_many_digits);
+  /// Empty if the family has no member that suits the truncation, or if a wall must move and it `may_give_up`.
+  std::optional<Enclosure> open(Family& family, bool in_many_digits, bool may_give_up);
+
+ private:
+  /// One bound, and its part of the certificate.
+  struct Side {
+    double bound = 0;
+    std::optional<Continuation> beyond;  // none if the table is clipped
+    Rational level;
+    FiniteSolution solution;
+    std::vector<Rational> exact;
+    PolicyTable choices;
+  };
+
+  Truncation& truncation() const { return *history_.result.truncation; }
+  IterationOptions precision() const;
+  bool is_narrow(double lower, double upper) const;
+  std::optional<Side> fit(OpenBox& open, Family& family, int side, double gain);
+  bool solve(OpenBox& open, Side& bound, int side, double gain);
+  bool solve_exactly(OpenBox& open, Side& bound, int side);
+  std::optional<FarCover> try_to_clip(const Family& family, bool may_give_up);
+  void add_policy(PolicyTable choices, PolicyPtr outside, Enclosure& result) const;
+  void add_times(const std::function<Vector()>& find, Enclosure& result) const;
+
+  Question& question_;
+  History& history_;
+  const SolveOptions& options_;
+  bool can_clip_ = true;
+  int given_up_ = 0;
+};
 
 }  // namespace foster

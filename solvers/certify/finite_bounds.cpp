@@ -14,7 +14,7 @@ constexpr int most_passes = 10'000;
 /// all of its successors, so within a closed class the gain stays exactly constant.
 Vector made_monotone(const Stencil& stencil, const RowTable* used, Vector gains, int side) {
   for (double& gain : gains) gain *= side;
-  const double step = 1e-11 * std::max(1.0, largest_size(gains));
+  const double step = 1e-11 * largest_size(gains);
   bool changed = true;
   for (int pass = 0; changed; ++pass) {
     require(pass < most_passes, "the gains of the closed classes could not be told apart");
@@ -75,7 +75,7 @@ void add_gain_tables(const Truncation& whole, Certificate& certificate) {
   for (double multiple = 1; multiple < 1e9; multiple *= 2) {
     bellman_residual(stencil, whole.control, h, residual);
     add_multiple(residual, -1, lower);
-    if (std::ranges::min(residual) >= -solution.error - 1e-7 * std::max(1.0, std::abs(solution.gain))) break;
+    if (std::ranges::min(residual) >= -solution.error - 1e-7 * largest_size(gains)) break;
     add_multiple(h, multiple, gains);
   }
   certificate.tables["lower"] = flushed(std::move(h));

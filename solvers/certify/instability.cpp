@@ -17,8 +17,8 @@ constexpr std::size_t most_traps = 8;
 /// The fastest drift of a piecewise affine function that the cost pays for.
 bool add_escape(Question& question, Lattice& lattice, const ClosedSet& closed, Certificate& certificate) {
   Program program(lattice);
-  const Program::Function f = program.function({1, false, !closed.has_rounded_draws});
-  const Program::Function helper = program.function({2, true, !closed.has_rounded_draws});
+  const Program::Function f = program.function({1, false, !closed.has_tails});
+  const Program::Function helper = program.function({2, true, !closed.has_tails});
   const int delta = program.number(-1, 0, 1e6);
   const int constant = program.number(1e-12, 0);
   program.add_objective(helper, 1e-9);
@@ -46,8 +46,8 @@ bool add_most_growth(Question& question, Lattice& lattice, const ClosedSet& clos
   for (Polynomial& p : minus_square) p = (p * p).scaled(-1 - escape_margin);
 
   Program program(lattice);
-  const Program::Function square = program.function({2, false, !closed.has_rounded_draws});
-  const Program::Function rest = program.function({2, true, !closed.has_rounded_draws});
+  const Program::Function square = program.function({2, false, !closed.has_tails});
+  const Program::Function rest = program.function({2, true, !closed.has_tails});
   const int gamma = program.number(1 / certificate.constants.at("escape").to_double(), 0);
   const int kappa = program.number(1, 0);
   const std::array constants{program.number(1e-12, 0), program.number(1e-12, 0), program.number(1e-12, 0)};
@@ -138,7 +138,7 @@ std::optional<Certificate> argue_in_traps(Question& question, PieceGraph& graph,
 std::optional<Certificate> find_instability(Question& question, int depth) {
   if (question.model.is_finite()) return std::nullopt;
   question.budget().progress("looking for a proof of infinite cost");
-  Grid grid = make_grid(question.model, depth);
+  Grid grid = question.grid(depth);
   if (depth > 0) {
     PieceGraph coarse(question.mixer, grid, question.conduct);
     coarse.closure_of_start();

@@ -1,39 +1,31 @@
 #pragma once
 
-#include <memory>
-
-#include "solvers/certify/question.hpp"
+#include "solvers/certify/family.hpp"
 
 namespace foster {
 
-/// A policy, a closed set and a family of piecewise polynomials in which some G >= 0 makes  c + drift of G  fall far
-/// out.
-class LyapunovFamily {
+/// Piecewise polynomials on a closed set, whose drift a linear program bounds on every cell.
+class LyapunovFamily : public Family {
  public:
   /// Tries each candidate policy on the grid of one depth. `landmarks` is a box beyond which the model stops changing.
   /// Null if none works. Throws Rejected if there is no closed set.
-  static std::unique_ptr<LyapunovFamily> find(Question& question, int depth, const Box& landmarks);
+  static std::unique_ptr<Family> find(Question& question, int depth, const Box& landmarks,
+                                      std::span<const Question::Candidate> candidates);
 
-  struct Sample {
-    Point state;
-    double weight = 0;
-  };
-  /// The member with  cost_weight c + drift of G <= level  outside a box, and the least weighted sum over the samples.
-  std::optional<Piecewise> fit(const Box& box, int cost_weight, const Rational& level,
-                               const std::vector<Sample>& samples);
-
-  const ClosedSet& closed() const { return closed_; }
-  const Question::Candidate& policy() const { return policy_; }
+  std::optional<Continuation> fit(const Request& request) override;
+  const ClosedSet* closed() const override { return &closed_; }
 
  private:
   LyapunovFamily(Question& question, ClosedSet closed)
-      : closed_(std::move(closed)), lattice_(question.lattice(closed_)) {}
+      : question_(question), closed_(std::move(closed)), lattice_(question.lattice(closed_)) {}
+
   bool works(const Box& landmarks);
 
+  Question& question_;
   ClosedSet closed_;
   int degree_ = closed_.lyapunov_degree();
+  Rational unit_ = closed_.cost_unit.is_zero() ? 1 : closed_.cost_unit;  // the programs count costs in this
   Lattice lattice_;
-  Question::Candidate policy_;
 };
 
 }  // namespace foster

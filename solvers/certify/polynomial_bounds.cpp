@@ -33,7 +33,7 @@ std::optional<Bound> best_bound(Lattice& lattice, const ClosedSet& closed, const
   const int degree = closed.lyapunov_degree();
   Program program(lattice);
   const Program::Function h =
-      program.function({degree, side > 0, side > 0 && !closed.has_rounded_draws, free_below_top});
+      program.function({degree, side > 0, side > 0 && !closed.has_tails, free_below_top});
   const int level = program.number(side);
   program.require(
       {.known = {.conduct = conduct, .cost_weight = -side, .norm_weight = -margin, .norm_power = degree - 1},
@@ -65,7 +65,7 @@ bool add_cost_growth(Question& question, Lattice& lattice, int power, Certificat
 
 Certificate polynomial_bounds(Question& question) {
   question.budget().progress("bounding the cost by linear programs");
-  const ClosedSet closed = find_closed_set(question.mixer, make_grid(question.model, 0), question.conduct);
+  const ClosedSet closed = find_closed_set(question.mixer, question.grid(0), question.conduct);
   Lattice lattice = question.lattice(closed);
   for (Rational margin = Rational(1) / 10'000'000;; margin *= 1000) {
     Certificate certificate = question.draft(Certificate::Theorem::polynomial_bounds, closed);

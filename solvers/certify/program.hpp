@@ -35,12 +35,15 @@ class Program {
   Function function(const Shape& shape);
   /// An unknown multiple of a known function.
   static Function multiple(int unknown, const Piecewise& f);
+  void add_objective(int unknown, double weight) { objective_[unknown] += weight; }
   /// Adds weight * f(state) to what is minimised.
   void add_objective(const Function& f, std::span<const Int> state, double weight);
   /// Adds weight * each coefficient, which keeps a nonnegative function from growing for no gain.
   void add_objective(const Function& f, double weight);
   /// Throws Rejected if the cells are too many, or not polynomial.
   void require(const Sketch& sketch);
+  /// The sum of each unknown times its entry is at least `least`.
+  void require(std::vector<std::pair<int, double>> entries, double least) { rows_.push_back({std::move(entries), least}); }
 
   /// Minimises. False if there is no solution.
   bool solve();

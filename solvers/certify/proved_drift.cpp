@@ -12,7 +12,7 @@ namespace foster {
 namespace {
 
 const Rational huge = Rational(2).pow(200);
-constexpr Int far = Int(1) << 24;
+constexpr Int far_reach = Int(1) << 24;
 constexpr int most_sharpenings = 400;
 constexpr std::size_t most_rays = 40;
 
@@ -25,7 +25,7 @@ class DriftSearch {
  public:
   DriftSearch(Question& question, const Expression& lyapunov, int depth)
       : question_(question),
-        closed_(find_closed_set(question.mixer, make_grid(question.model, depth), question.conduct)),
+        closed_(find_closed_set(question.mixer, question.grid(depth), question.conduct)),
         lattice_(question.lattice(closed_)),
         condition_(drift_condition(question.model, closed_.domain, lyapunov, question.conduct)) {}
 
@@ -99,7 +99,7 @@ class DriftSearch {
     std::vector<Fall> falls;
     for (const int action : lattice_.cases(question_.conduct)) {
       const auto work = [&](Probe& probe) {
-        const auto [position, mixtures] = lattice_.cell(probe, question_.mixer, question_.conduct, outside, action);
+        const auto [position, mixtures] = lattice_.cell(probe, question_.conduct, outside, action);
         falls.clear();
         for (const Mixture& mixture : mixtures) {
           falls.push_back({lattice_.left_side(condition_, known_, probe, position, mixture), mixture.total,
@@ -196,7 +196,7 @@ Certificate prove_drift(Question& question, const Expression& lyapunov) {
     DriftSearch search(question, lyapunov, depth);
     Certificate certificate = question.draft(Certificate::Theorem::drift, search.closed());
     certificate.lyapunov = lyapunov.place.source->text;
-    Rational epsilon = search.best_epsilon(far);
+    Rational epsilon = search.best_epsilon(far_reach);
     if (epsilon.is_zero()) {
       search.find_failing_cells();
       certificate.theorem = Certificate::Theorem::no_drift;
@@ -204,8 +204,8 @@ Certificate prove_drift(Question& question, const Expression& lyapunov) {
       continue;
     }
     // If the best epsilon keeps growing with the distance, every one works.
-    if (epsilon == huge || search.best_epsilon(far * far) > 2 * epsilon) epsilon = 1;
-    const Rational room = search.closed().has_rounded_draws ? Rational(1) / 1'000'000 : 0;
+    if (epsilon == huge || search.best_epsilon(far_reach * far_reach) > 2 * epsilon) epsilon = 1;
+    const Rational room = search.closed().has_tails ? Rational(1) / 1'000'000 : 0;
     epsilon *= 1 - room;
     const Rational constant = search.constant_for(epsilon);
     certificate.constants.insert(

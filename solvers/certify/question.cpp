@@ -4,19 +4,17 @@
 
 #include "lib/policy/parts.hpp"
 #include "lib/policy/rule.hpp"
+#include "solvers/exact/box.hpp"
 
 namespace foster {
 
 Question::Question(const Model& asked_model, const Problem& asked_problem, const Budget& budget)
-    : model(asked_model), problem(asked_problem), mixer(model, budget) {
-  require(model.graph.is_exact(), "roots, exponentials and logarithms are known only to rounding");
-  conduct = problem.conduct();
-}
+    : model(asked_model), problem(asked_problem), mixer(model, budget), ranges(all_values(model)), conduct(problem.conduct()) {}
 
 Certificate Question::draft(Certificate::Theorem theorem, const ClosedSet& closed) const {
   Certificate certificate{
-      .model = model.source, .settings = model.settings, .theorem = theorem, .domain = closed.domain};
-  certificate.constants["jump"] = closed.jump;
+      .model = model.source, .settings = model.settings, .measure = model.measure, .theorem = theorem, .domain = closed.domain};
+  if (closed.jump) certificate.constants["jump"] = *closed.jump;
   if (closed.domain.pieces.empty()) certificate.domain.grid.cuts.resize(model.state_size());
   if (problem.policy) certificate.policy = without_black_boxes(problem.policy->to_json()).dump();
   if (problem.threshold) {
@@ -27,13 +25,25 @@ Certificate Question::draft(Certificate::Theorem theorem, const ClosedSet& close
 }
 
 std::vector<Question::Candidate> Question::candidates() const {
-  if (problem.policy) return {{conduct}};
+  if (problem.policy) return {{.conduct = conduct, .acting = problem.policy}};
+  return rules();
+}
+
+std::vector<Question::Candidate> Question::rules() const {
+  constexpr int few_actions = 4;
   std::vector<Candidate> result;
-  for (const std::string& name : Rule::distinct_names(model)) {
-    const auto rule = std::make_shared<Rule>(model, name);
-    result.push_back({problem.threshold ? problem.threshold->conduct(rule->conduct()) : rule->conduct(), rule});
+  for (const std::string& name : Rule::distinct_names(model)) result.push_back(candidate(std::make_shared<Rule>(model, name)));
+  const int actions = model.action_count();
+  for (int action = 0; 1 < actions && actions <= few_actions && action < actions; ++action) {
+    const Rule::Clipped always{std::vector<Range>(model.situation_size(), {0, 0}), {action}};
+    result.push_back(candidate(std::make_shared<Rule>(model, always)));
   }
   return result;
+}
+
+Question::Candidate Question::candidate(const std::shared_ptr<Rule>& rule) const {
+  const PolicyPtr acting = thresholded(rule, problem.threshold);
+  return {acting->conduct(), rule, acting, problem.policy != nullptr};
 }
 
 std::optional<std::string> try_to_prove(const std::function<void()>& search) try {
@@ -46,8 +56,8 @@ std::optional<std::string> try_to_prove(const std::function<void()>& search) try
 } catch (const Fault& fault) {
   return fmt::format("the model has a fault in a state that may be unreachable, which a guard would rule out ({})",
                      fault.what());
-} catch (const ArithmeticError&) {
-  return "the lattice does not part into finitely many cells with polynomial moves";
+} catch (const ArithmeticError& error) {
+  return fmt::format("the proof would need {}", error.what());
 }
 
 }  // namespace foster

@@ -19,6 +19,7 @@ struct Wall {
   bool upper = true;
   double error = 0;      // its likely effect on the cost
   double decay = 0;      // of the logarithm of the stationary law, for each step toward it; 0 if the law does not fall
+  bool is_wary = false;  // the error has nothing to do with the decay, so it moves at most twice as far
   bool crowded = false;  // the law does not fall toward it, and jumps cross it
 };
 

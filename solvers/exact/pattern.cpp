@@ -26,7 +26,7 @@ class Numbering {
 
 Move restricted(const Move& move, const Probe& probe) {
   Move result{true, probe.simplified(move.cost)};
-  for (const auto& [jump, weight] : move.transitions) result.transitions.push_back({jump, probe.simplified(weight)});
+  for (const auto& [jump, weight, is_signed] : move.transitions) result.transitions.push_back({jump, probe.simplified(weight)});
   return result;
 }
 
@@ -55,7 +55,7 @@ void add_rows(Pattern& pattern, const std::vector<Move>& moves) {
 
 }  // namespace
 
-Patterns::Patterns(const Model& model, Budget budget) : moves_(model, std::move(budget)) {
+Patterns::Patterns(const Model& model, Budget budget) : moves_(model, std::move(budget), Arithmetic::rounded) {
   for (auto& [values, probability] : model.joint_observations()) {
     observations_.push_back(std::move(values));
     probabilities_.push_back(probability.to_double());

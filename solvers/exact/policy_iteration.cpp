@@ -29,6 +29,7 @@ class Iteration {
   FiniteSolution run(Vector h, RowTable first_policy, const IterationOptions& options) {
     alternatives_ = options.alternatives;
     tolerance_ = options.tolerance;
+    unit_ = options.unit;
     const bool is_cold = h.empty();
     best_.h = std::move(h);
     best_.h.resize(stencil_.size());
@@ -50,7 +51,7 @@ class Iteration {
       budget_.check_time();
       const double last_error = best_.error;
       const bool changed = best_.gains.empty() ? improve() : improve_several_classes();
-      const double enough = options.tolerance * std::max(1.0, std::abs(best_.gain));
+      const double enough = options.tolerance * std::max(unit_, std::abs(best_.gain));
       const double size = largest_size(best_.h);
       const bool moved_on = changed && best_.error > 1e-15 * size * stencil_.fastest_rate();
       idle = moved_on || best_.error < 0.7 * least_error ? 0 : idle + 1;
@@ -119,7 +120,7 @@ class Iteration {
   bool rank_by_gain_first() {
     const RowTable drifts = row_drifts(stencil_, best_.gains);
     const RowTable steepest = greedy_weights(stencil_, control_, drifts);
-    const double noise = 1e-12 * std::max(1.0, largest_size(best_.gains)) * stencil_.fastest_rate();
+    const double noise = 1e-12 * largest_size(best_.gains) * stencil_.fastest_rate();
     const RowTable values = best_.preference;
     bool can_fall = false;
     for (const Run& run : stencil_.runs()) {
@@ -158,7 +159,7 @@ class Iteration {
       if (count % fewest_sweeps != 0) continue;
       budget_.check_time();
       const double before = std::exchange(width, bracket.width());
-      is_narrow = width <= tolerance_ * std::max(1.0, std::abs(bracket.lower));
+      is_narrow = width <= tolerance_ * std::max(unit_, std::abs(bracket.lower));
       if (count >= sweeps && !(width < (stencil_.size() < small_size ? 0.85 : 0.6) * before)) break;
     }
     for_each_index(best_.h.size(),
@@ -227,6 +228,7 @@ class Iteration {
   SolverPlan& plan_;
   const Budget& budget_;
   double tolerance_ = 0;
+  double unit_ = 0;
   std::span<const Alternative> alternatives_;
   std::vector<const Alternative*> chosen_;
   std::map<StateIndex, const Alternative*> replaced_;  // the best of those for each state

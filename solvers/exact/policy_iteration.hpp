@@ -19,7 +19,8 @@ struct Alternative {
 };
 
 struct IterationOptions {
-  double tolerance = 1e-9;  // on the bracket's width, over max(1, |gain|)
+  double tolerance = 1e-9;  // on the bracket's width, over max(unit, |gain|)
+  double unit = 0;
   std::span<const Alternative> alternatives;
   double low_enough = -infinity;  // it also stops once no residual is above this
   /// If finite, it gives up once the alternatives are seen to bring the gain below this, close a class of their own, or

@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "solvers/exact/control.hpp"
+#include "lib/check/table.hpp"
 
 namespace foster {
 
@@ -13,6 +14,7 @@ struct Problem {
 
   /// All that the policy, or any of the class, may do.
   Conduct conduct() const { return policy ? policy->conduct() : threshold ? threshold->conduct({}) : Conduct(); }
+  Actors actors() const { return {policy.get(), threshold ? &*threshold : nullptr}; }
   Control control(const Stencil& stencil) const {
     if (policy) return Control::following(stencil, *policy);
     return threshold ? Control::under(stencil, *threshold) : Control::optimal();

@@ -18,7 +18,11 @@ class Search {
         from_(lines.box().size()),
         to_(from_) {}
 
-  std::vector<StateSpace::Segment> run() {
+  std::vector<StateSpace::Segment> run(std::span<const Point> other_starts) {
+    for (const Point& state : other_starts) {
+      to_ = state;
+      reach(1);
+    }
     to_ = patterns_.model().start();
     reach(1);
     for (; !queue_.empty(); queue_.pop_front()) close(queue_.front());
@@ -150,9 +154,9 @@ int longest_side(const Box& box) {
   return axis;
 }
 
-StateSpace reachable_states(Patterns& patterns, const Box& box) {
+StateSpace reachable_states(Patterns& patterns, const Box& box, std::span<const Point> other_starts) {
   const LineNumbers lines(box, longest_side(box));
-  return {lines, Search(patterns, lines).run()};
+  return {lines, Search(patterns, lines).run(other_starts)};
 }
 
 }  // namespace foster

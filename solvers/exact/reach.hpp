@@ -7,7 +7,7 @@ namespace foster {
 
 /// The states that the start reaches under some actions without leaving the box, numbered along its longest side.
 /// Cost: proportional to the number of line segments, where jumps move segments whole.
-StateSpace reachable_states(Patterns& patterns, const Box& box);
+StateSpace reachable_states(Patterns& patterns, const Box& box, std::span<const Point> other_starts = {});
 
 int longest_side(const Box& box);
 

@@ -10,13 +10,19 @@ std::string_view to_string(Status status) {
   return names[std::size_t(status)];
 }
 
+std::string_view to_string(Stop stop) {
+  constexpr std::array names{"met", "out of time", "out of memory", "stalled", "no argument", "fixed"};
+  return names[std::size_t(stop)];
+}
+
 double Solution::Figure::relative_error() const {
-  const double ratio = value ? error / std::max(1.0, std::abs(*value)) : std::nan("");
+  if (value && error == 0) return 0;
+  const double ratio = value ? error / std::max(unit, std::abs(*value)) : std::nan("");
   return std::isnan(ratio) ? infinity : ratio;
 }
 
-Solution::Figure Solution::Figure::between(double lower, double upper) {
-  return {{lower + (upper - lower) / 2, lower, upper}, upper - lower};
+Solution::Figure Solution::Figure::between(double lower, double upper, double unit) {
+  return {{lower + (upper - lower) / 2, lower, upper}, upper - lower, unit};
 }
 
 }  // namespace foster

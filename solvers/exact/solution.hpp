@@ -15,25 +15,41 @@ struct Certificate;
 enum class Status : std::uint8_t { inconclusive, estimated, certified, unstable };
 std::string_view to_string(Status status);
 
+/// Why the truncation stopped growing.
+enum class Stop : std::uint8_t {
+  met,            // the tolerance
+  out_of_time,    //
+  out_of_memory,  // or past another limit on size
+  stalled,        // the bounds narrow no further
+  no_argument,    // nothing bounds the cost beyond the truncation
+  fixed,          // by the options
+};
+
+std::string_view to_string(Stop stop);
+
 struct SolveOptions {
-  double tolerance = 1e-4;    // on the error of the cost and of each value in `at`, over max(1, |value|)
+  double tolerance = 1e-4;    // on the relative error of the cost, and of each value in `at`
   std::vector<Point> at;      // states whose relative values are wanted
   std::vector<Int> box;       // fixes the truncation; see box_with_sides()
   bool tables = false;        // whether to grow further, so that the values of many states settle and not just the cost
   bool relaxation = false;    // whether to find the relaxation time
-  double ceiling = infinity;  // an estimate is given up once its cost keeps rising with the box, and is above this
+  double ceiling = infinity;  // it gives up once the truncated cost keeps rising with the box, and is above this
+  bool proves = true;         // whether the checker sees the argument; if not, the best status is `estimated`
+  Box covers;                 // if not empty, the first truncation holds this
 };
 
 struct [[nodiscard]] Solution {
-  /// A value with its likely error.
+  /// A value with its error.
   struct Figure : Estimate {
     double error = 0;
+    double unit = 0;  // a smaller value than this counts as this large
 
-    /// The error over max(1, |value|); infinite with no value.
+    /// The error over the size of the value; infinite with no value.
     double relative_error() const;
-    /// The middle of proved bounds.
-    static Figure between(double lower, double upper);
+    /// The middle of bounds.
+    static Figure between(double lower, double upper, double unit = 0);
   };
+
   struct Attempt {
     Box box;
     StateIndex states = 0;
@@ -45,6 +61,7 @@ struct [[nodiscard]] Solution {
   };
 
   Status status = Status::inconclusive;
+  Stop stop = Stop::no_argument;
   bool converged = false;
   Figure cost;
   Estimate growth;  // of the cost, per unit of time, when it is unstable
@@ -57,7 +74,7 @@ struct [[nodiscard]] Solution {
   PolicyPtr best_policy;  // of a search for the best: the one whose cost the upper bound is for
 
   std::shared_ptr<Truncation> truncation;  // the last that was solved, if any
-  std::vector<float> distortion;  // for each of its states, the likely error of its value, over max(1, |value|)
+  std::vector<float> distortion;  // for each of its states, the likely relative error of its value
 };
 
 }  // namespace foster

@@ -18,7 +18,8 @@ std::vector<std::string> column_names(const Model& model, int slots, std::initia
   return names;
 }
 
-/// The policy's probabilities for each joint observation, at the k-th state of a run.
+}  // namespace
+
 void policy_at(const Truncation& truncation, const Problem& problem, const RowTable& preference, const Run& run,
                StateIndex k, const Point& state, Vector& out) {
   if (problem.policy) return action_probabilities(*truncation.patterns, *problem.policy, state, out);
@@ -30,7 +31,6 @@ void policy_at(const Truncation& truncation, const Problem& problem, const RowTa
   for (std::size_t i = 0; i < out.size(); ++i) out[i] = share * out[i] + (1 - share) * fallback[i];
 }
 
-}  // namespace
 
 std::string Table::to_csv() const {
   std::string text = fmt::format("{}\n", fmt::join(columns, ","));
@@ -85,8 +85,7 @@ Table action_table(const Solution& solution, const Problem& problem, double tole
   return table;
 }
 
-PolicyTable minimiser_table(const Stencil& stencil, const FiniteSolution& solution,
-                            const std::function<bool(StateIndex)>& keep) {
+PolicyTable minimiser_table(const Stencil& stencil, const FiniteSolution& solution) {
   PolicyTable table{stencil.shared_space(), stencil.patterns().observations()};
 
   const RowTable preference = solution.preferences(stencil);
@@ -96,14 +95,12 @@ PolicyTable minimiser_table(const Stencil& stencil, const FiniteSolution& soluti
     const std::vector<Pattern::Group>& groups = run.pattern->groups;
     picked.assign(groups.size(), -1);
     for (StateIndex k = 0; k < run.length; ++k) {
-      bool is_same = k > 0 && table.runs.back().choice != PolicyTable::no_choice;
+      bool is_same = k > 0;
       for (std::size_t g = 0; g < groups.size(); ++g) {
         const int best = run.least_row(groups[g], k, preference);
         is_same &= std::exchange(picked[g], best) == best;
       }
-      if (keep && !keep(run.first + k)) {
-        table.push_back(nullptr);
-      } else if (is_same) {
+      if (is_same) {
         ++table.runs.back().end;
       } else {
         greedy_probabilities(run, k, preference, stencil.model().action_count(), choice);

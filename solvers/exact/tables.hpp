@@ -26,8 +26,11 @@ Table state_table(const Solution& solution, double tolerance);
 /// c - J + E V(s'); in continuous time, q - V is the rate at which the action adds to the total cost.
 Table action_table(const Solution& solution, const Problem& problem, double tolerance);
 
-/// The minimiser's choices in a solved problem, on the states where `keep` is true.
-PolicyTable minimiser_table(const Stencil& stencil, const FiniteSolution& solution,
-                            const std::function<bool(StateIndex)>& keep = {});
+/// The probabilities of a solved problem's policy for each joint observation, at the k-th state of a run.
+void policy_at(const Truncation& truncation, const Problem& problem, const RowTable& preference, const Run& run,
+               StateIndex k, const Point& state, Vector& out);
+
+/// The minimiser's choices in a solved problem.
+PolicyTable minimiser_table(const Stencil& stencil, const FiniteSolution& solution);
 
 }  // namespace foster

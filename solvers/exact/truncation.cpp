@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "solvers/linear/multichain.hpp"
+#include "solvers/linear/vectors.hpp"
 
 namespace foster {
 namespace {
@@ -87,7 +88,7 @@ Vector carried(const Vector& values, const StateSpace& from, const StateSpace& t
 }
 
 Truncation::Truncation(std::shared_ptr<Patterns> shared_patterns, const Problem& problem, StateSpace states,
-                       double tolerance, const Truncation* previous)
+                       const IterationOptions& options, const Truncation* previous)
     : patterns(std::move(shared_patterns)),
       stencil(*patterns, std::make_shared<const StateSpace>(std::move(states))),
       control(problem.control(stencil)),
@@ -96,12 +97,27 @@ Truncation::Truncation(std::shared_ptr<Patterns> shared_patterns, const Problem&
   plan.may_split = previous != nullptr && previous->plan.may_split;
   Vector h = previous == nullptr ? Vector() : carried(previous->solution.h, previous->space(), space(), true);
   RowTable first = homeward_policy(stencil, control, h, previous == nullptr ? nullptr : &previous->space().box());
-  solution = solve_finite(stencil, control, plan, std::move(h), std::move(first), {tolerance}, patterns->budget());
+  solution = solve_finite(stencil, control, plan, std::move(h), std::move(first), options, patterns->budget());
 }
 
 std::optional<double> Truncation::value_at(std::span<const Int> state) const {
   const StateIndex index = space().find(state);
   return index == no_state ? std::nullopt : std::optional(solution.h[index]);
+}
+
+Vector Truncation::costs() const {
+  Vector result;
+  bellman_residual(stencil, {solution.weights}, Vector(stencil.size()), result);
+  return result;
+}
+
+double Truncation::mean_cost() const { return std::inner_product(law.begin(), law.end(), costs().begin(), 0.0); }
+
+double Truncation::unit_of_zero() const {
+  const Vector costs = this->costs();
+  double mean = 0;
+  for (std::size_t state = 0; state < costs.size(); ++state) mean += law[state] * std::abs(costs[state]);
+  return 1e-4 * (mean > 0 ? mean : largest_size(costs));
 }
 
 void Truncation::find_law(double precision) {

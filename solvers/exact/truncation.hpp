@@ -10,7 +10,7 @@ namespace foster {
 /// A problem, solved on one box.
 struct Truncation {
   /// Starts from `previous`, the same problem on another box, if there is one.
-  Truncation(std::shared_ptr<Patterns> shared_patterns, const Problem& problem, StateSpace states, double tolerance,
+  Truncation(std::shared_ptr<Patterns> shared_patterns, const Problem& problem, StateSpace states, const IterationOptions& options,
              const Truncation* previous);
 
   const StateSpace& space() const { return stencil.space(); }
@@ -18,6 +18,13 @@ struct Truncation {
   std::optional<double> value_at(std::span<const Int> state) const;
   /// Works out `law`, or refines it, to about this relative precision.
   void find_law(double precision = 1e-9);
+  /// The cost that the law gives, which must be known.
+  double mean_cost() const;
+  /// The size of cost below which one cannot be told from 0: a small share of the mean of |c|, or of its largest if
+  /// that mean is 0. The law must be known.
+  double unit_of_zero() const;
+
+  Vector costs() const;
 
   std::shared_ptr<Patterns> patterns;
   Stencil stencil;

@@ -40,7 +40,7 @@ double slope_at_wall(const Truncation& truncation, Point state, double value, in
     if (const auto inner = truncation.value_at(state))
       return 3 * std::abs((value - *inner) / double(outer - state[variable]));
   }
-  return std::max(1.0, std::abs(value));
+  return std::abs(value);
 }
 
 }  // namespace

@@ -41,7 +41,7 @@ Truncation best_in_class(const Model& model, const NpgOptions& options, const Pr
                                        : settled_box(model, in_class, first,
                                                      options.critic == CriticKind::exact ? budget : limited(budget));
   const auto patterns = std::make_shared<Patterns>(model, budget);
-  return {patterns, in_class, reachable_states(*patterns, box), 1e-8, nullptr};
+  return {patterns, in_class, reachable_states(*patterns, box), {1e-8}, nullptr};
 }
 
 }  // namespace
@@ -61,7 +61,7 @@ NpgTruth::NpgTruth(const Model& model, const NpgOptions& options, const Problem&
     // On a box of the user's, the optimum is that of the same truncation.
     result_.optimum = options.box.empty()
                           ? estimate(model, {}, {.tolerance = box_tolerance}, limited(budget)).cost.value
-                          : Truncation(best_.patterns, {}, best_.space(), box_tolerance, nullptr).solution.gain;
+                          : Truncation(best_.patterns, {}, best_.space(), {box_tolerance}, nullptr).solution.gain;
   }
 }
 

@@ -11,6 +11,7 @@
 #include <cmath>
 
 #include "solvers/linear/elimination.hpp"
+#include <Eigen/SparseLU>
 
 namespace foster {
 namespace {
@@ -55,6 +56,7 @@ class ScaledInverse {
   bool underflows() const {
     return !std::ranges::all_of(roots_, [](long double root) { return root > 1e-2400L; });
   }
+  const std::vector<long double>& roots() const { return roots_; }
   Eigen::Index rows() const { return Eigen::Index(roots_.size()); }
   Eigen::Index cols() const { return rows(); }
 
@@ -73,6 +75,74 @@ class ScaledInverse {
   std::vector<long double> roots_;
   const Budget& budget_;
 };
+
+/// (shift - A) / (shift + A) on the functions of mean zero, for A = -D Q D^-1. Its largest eigenvalues are those of
+/// least real part, among those much smaller than the shift.
+class CayleyTransform {
+ public:
+  using Scalar = double;
+
+  CayleyTransform(Eigen::SparseMatrix<double> scaled, const std::vector<long double>& roots, double shift,
+                  const Budget& budget)
+      : roots_(Eigen::Map<const Eigen::VectorX<long double>>(roots.data(), scaled.rows()).cast<double>()),
+        shift_(shift),
+        budget_(budget) {
+    scaled.diagonal().array() += shift;
+    factors_.compute(scaled);
+  }
+
+  Eigen::Index rows() const { return roots_.size(); }
+  Eigen::Index cols() const { return rows(); }
+
+  void perform_op(const double* in, double* out) const {
+    budget_.check_time();
+    const Eigen::Map<const Eigen::VectorXd> from(in, rows());
+    Eigen::Map<Eigen::VectorXd> to(out, rows());
+    to = 2 * shift_ * factors_.solve(from) - from;
+    to -= roots_.dot(to) * roots_;
+  }
+
+ private:
+  Eigen::VectorXd roots_;
+  double shift_;
+  const Budget& budget_;
+  Eigen::SparseLU<Eigen::SparseMatrix<double>> factors_;
+};
+
+Eigen::SparseMatrix<double> scaled_generator(const Chain& chain, const std::vector<long double>& roots) {
+  std::vector<Eigen::Triplet<double>> entries;
+  for (StateIndex state = 0; state < chain.size(); ++state) {
+    entries.emplace_back(state, state, chain.out_rate(state));
+    chain.for_each_jump(state, [&](StateIndex to, double rate) {
+      entries.emplace_back(state, to, double(-rate * roots[state] / roots[to]));
+    });
+  }
+  Eigen::SparseMatrix<double> matrix(chain.size(), chain.size());
+  matrix.setFromTriplets(entries.begin(), entries.end());
+  return matrix;
+}
+
+/// The least real part, given that of the eigenvalues nearest 0. A mode that turns fast may decay more slowly than those.
+/// By Gershgorin's theorem it has |lambda|^2 <= 2 q Re(lambda), where q is the fastest rate.
+std::optional<double> least_real_part(const Chain& chain, const ScaledInverse& inverse, const Eigen::VectorXcd& nearest,
+                                      const Budget& budget) {
+  const double gap = nearest.real().minCoeff();
+  if (inverse.rows() <= dense_size) return gap;
+  const Eigen::SparseMatrix<double> scaled = scaled_generator(chain, inverse.roots());
+  const double turning = (scaled - Eigen::SparseMatrix<double>(scaled.transpose())).norm();
+  const double radius = std::sqrt(2 * scaled.diagonal().maxCoeff() * gap);
+  if (turning <= 1e-9 * scaled.norm() || radius <= nearest.cwiseAbs().maxCoeff()) return gap;
+
+  const double shift = 2 * radius;
+  CayleyTransform transform(scaled, inverse.roots(), shift, budget);
+  Spectra::GenEigsSolver<CayleyTransform> solver(transform, wanted_eigenvalues, basis_size);
+  solver.init();
+  solver.compute(Spectra::SortRule::LargestMagn, 200, 1e-6 * gap / shift);
+  if (solver.eigenvalues().size() == 0) return std::nullopt;
+  const Eigen::ArrayXcd values = solver.eigenvalues();
+  const double least = (shift * (1 - values) / (1 + values)).real().minCoeff();
+  return least < 0.9999 * gap ? least : gap;
+}
 
 std::optional<Eigen::VectorXcd> largest_eigenvalues(ScaledInverse& inverse) {
   const Eigen::Index size = inverse.rows();
@@ -100,7 +170,8 @@ std::optional<double> relaxation_time(const Chain& chain, StateIndex start, doub
   ScaledInverse inverse(*part, max_work, budget);
   const std::optional<Eigen::VectorXcd> values = inverse.underflows() ? std::nullopt : largest_eigenvalues(inverse);
   if (!values) return std::nullopt;
-  return 1 / values->cwiseInverse().real().minCoeff();
+  const std::optional<double> gap = least_real_part(*part, inverse, values->cwiseInverse(), budget);
+  return gap ? std::optional(1 / *gap) : std::nullopt;
 }
 
 }  // namespace foster

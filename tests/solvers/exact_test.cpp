@@ -261,7 +261,7 @@ TEST(Estimate, GivesNoValueWhereTheRatesOverloadTheQueueFarOut) {
        {queue_with_rates("0.5 + (1 - p) * x / 10000", "1"), queue_with_rates("0.5 + sqrt(x) / 100000", "1"),
         queue_with_rates("0.5 + sqrt(x) / 100", "1 + x / 1000000"),
         queue_with_rates("0.05 + sqrt(x) / 1000", "1", "x + (x > 400)")})
-    EXPECT_THAT(estimate(model, {}, {}, {}).note, testing::HasSubstr("x no longer drifts back")) << model.source.text;
+    EXPECT_EQ(estimate(model, {}, {}, {}).stop, Stop::no_argument) << model.source.text;
 }
 
 TEST(Estimate, LooksBehindNoWallThatNothingCrosses) {

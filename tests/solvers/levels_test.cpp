@@ -68,7 +68,7 @@ TEST(Threads, GiveTheSameCostAtAnyCountAndTheSameBitsOnEachRun) {
   const auto patterns = std::make_shared<Patterns>(model, Budget());
   const auto values = [&](int threads) {
     omp_set_num_threads(threads);
-    const Truncation truncation(patterns, {}, reachable_states(*patterns, box_with_sides(model, {50})), 1e-9, nullptr);
+    const Truncation truncation(patterns, {}, reachable_states(*patterns, box_with_sides(model, {50})), {1e-9}, nullptr);
     EXPECT_NEAR(truncation.solution.gain, 4.5, 1e-7) << threads;
     return truncation.solution.h;
   };
@@ -86,7 +86,7 @@ TEST(PolicyIteration, NoticesSeveralClosedClassesInALargeChain) {
              { for = "i in 1..2", when = "x[i] > 0", rate = 1, do = "x[i] -= 1" },
              { when = "m == 0", rate = 3, do = "m = 1" }, { when = "m == 0", rate = 1, do = "m = 2" }])toml");
   const auto patterns = std::make_shared<Patterns>(model, Budget());
-  const Truncation truncation(patterns, {}, reachable_states(*patterns, all_values(model)), 1e-9, nullptr);
+  const Truncation truncation(patterns, {}, reachable_states(*patterns, all_values(model)), {1e-9}, nullptr);
   EXPECT_NEAR(truncation.solution.gain, 2 + 125, 1e-6);
 }
 

@@ -1,16 +1,18 @@
-#include "solvers/exact/measures.hpp"
+#include "solvers/measures.hpp"
 
-#include "solvers/exact/box.hpp"
 #include "tests/support.hpp"
 
 namespace foster {
 namespace {
 
 std::optional<double> stationary_mean(const Model& model, const std::string& policy, const std::string& text) {
-  const std::array measures{Measure(model, text)};
-  return stationary_means(model, choose_problem(model, {policy}), measures, first_box(model), 1e-5, {})
-      .values.at(0)
-      .value;
+  const Problem problem = choose_problem(model, {policy});
+  const Measure measure(model, text);
+  const Solution mean = measure.mean(problem, solve(model, problem), 1e-5, {.max_seconds = 120});
+  if (mean.status == Status::certified) {
+    EXPECT_TRUE(is_backed(mean)) << text;
+  }
+  return mean.converged ? mean.cost.value : std::nullopt;
 }
 
 TEST(Measures, OfOneQueueMatchTheGeometricLawFarIntoTheTail) {

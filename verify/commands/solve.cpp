@@ -3,9 +3,10 @@
 #include "lib/learned/file.hpp"
 #include "lib/model/load.hpp"
 #include "solvers/exact/box.hpp"
-#include "solvers/exact/measures.hpp"
+#include "solvers/measures.hpp"
 #include "verify/commands/commands.hpp"
 #include "verify/commands/pictures.hpp"
+#include "lib/check/certificate.hpp"
 
 namespace foster::commands {
 namespace {
@@ -31,9 +32,11 @@ void report_truncation(Draft& draft, const Model& model, const Solution& solutio
   if (solution.attempts.empty()) return;
   const Solution::Attempt& last = solution.attempts.back();
   draft.truncation(model, last.box, last.states, solution.truncation && solution.truncation->stencil.is_whole());
-  if (!fixed_box || !solution.truncation) return;
+  if ((!fixed_box && solution.status != Status::inconclusive) || !solution.truncation) return;
+  const double error = solution.truncation->solution.error;
+  if (!(error <= 0.01 * std::abs(last.cost))) return;
   draft["truncated_cost"] = last.cost;
-  draft.line("truncated cost", format_known(last.cost, solution.truncation->solution.error));
+  draft.line("truncated cost", format_known(last.cost, error));
 }
 
 void report_relaxation(Draft& draft, const Model& model, const Solution& solution) {
@@ -53,20 +56,23 @@ bool has_cost(const Solution& solution) {
 bool report_measures(Draft& draft, const Arguments& arguments, const Solved& solved, std::span<const Measure> measures,
                      double tolerance, const Budget& budget) {
   const auto& [model, problem, solution] = solved;
-  Means means{std::vector<Solution::Figure>(measures.size())};
-  if (!measures.empty() && has_cost(solution)) {
-    means = solution.truncation
-                ? stationary_means(*model, problem, measures, solution.truncation->space().box(), tolerance, budget)
-                : Means{means.values, "measures need a box, and none fits this model"};
-  }
   draft["measures"] = Json::object();
+  bool are_met = true;
   for (std::size_t k = 0; k < measures.size(); ++k) {
     const std::string text = arguments.all("--measure")[k];
-    draft["measures"][text] = to_json(means.values[k]);
-    draft.line("mean of " + text, figure_text(means.values[k]));
+    const Budget share = budget.share(1 / double(measures.size() - k));
+    const Solution mean = has_cost(solution) ? measures[k].mean(problem, solution, tolerance, share) : Solution();
+    Json& entry = draft["measures"][text] = to_json(mean.cost);
+    entry["status"] = to_string(mean.status);
+    if (mean.status == Status::estimated) entry["likely_error"] = mean.cost.error;
+    draft.line("mean of " + text, mean.status == Status::unstable ? "infinite" : figure_text(mean.cost));
+    if (draft.saves() && mean.certificate)
+      draft.save(fmt::format("certificate-of-measure-{}", k + 1), write_certificate(*mean.certificate));
+    if (mean.converged || !has_cost(solution)) continue;
+    are_met = false;
+    draft.answer.warnings.push_back(fmt::format("the mean of {} misses the tolerance: {}", text, mean.note));
   }
-  if (!means.note.empty()) draft.answer.warnings.push_back(means.note);
-  return means.note.empty();
+  return are_met;
 }
 
 /// Says whether the budget allowed them.
@@ -104,6 +110,7 @@ Answer run_solve(const Arguments& arguments) {
   for (const std::string& text : arguments.all("--measure")) measures.emplace_back(model, text);
   const PolicyChoice choice = arguments.policy("--policy", "optimal");
   std::vector<std::string> files{"certificate", "states.csv", "actions.csv", "policy.svg", "values.svg", "law.svg"};
+  for (std::size_t k = 1; k <= measures.size(); ++k) files.push_back(fmt::format("certificate-of-measure-{}", k));
   if (choice.name == "optimal") files.emplace_back("policy.json");
   Draft draft(arguments, &model, files);
   SolveOptions options{
@@ -120,6 +127,7 @@ Answer run_solve(const Arguments& arguments) {
   draft.policy(choice);
   draft.say("status", to_string(solution.status));
   draft["converged"] = solution.converged;
+  draft["stop"] = to_string(solution.stop);
   draft["cost"] = to_json(solution.cost);
   if (solution.status == Status::estimated) draft["likely_error"] = solution.cost.error;
   draft.line("cost", solution.status == Status::unstable ? "infinite" : figure_text(solution.cost));

@@ -67,7 +67,7 @@ void require_cost_below_norm(const Stencil& stencil) {
 
 Truncation solve_on_box(const Trial& trial, const Model& model, const PolicyPtr& policy, const Box& box) {
   const auto patterns = std::make_shared<Patterns>(model, trial.solver_budget());
-  Truncation solved(patterns, {policy}, reachable_states(*patterns, box), 1e-7, nullptr);
+  Truncation solved(patterns, {policy}, reachable_states(*patterns, box), {1e-7}, nullptr);
   if (!(solved.solution.error <= 1e-4 * std::max(1.0, solved.solution.gain)))
     throw OutOfBudget("Poisson's equation could not be solved for the worst policy");
   return solved;

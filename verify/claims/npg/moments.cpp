@@ -35,7 +35,7 @@ double spread_of_moves(const Trial& trial) {
 double unrestricted_moment(const PolicyClass& policies, const Box& box, Int divisor) {
   const Model model = with_only_cost(policies.trial.model, "-(" + policies.square() + ")");
   const auto patterns = std::make_shared<Patterns>(model, policies.trial.solver_budget());
-  return -Truncation(patterns, {}, reachable_states(*patterns, shrunk(model, box, divisor)), 1e-3, nullptr)
+  return -Truncation(patterns, {}, reachable_states(*patterns, shrunk(model, box, divisor)), {1e-3}, nullptr)
               .solution.gain;
 }
 

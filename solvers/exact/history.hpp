@@ -5,23 +5,32 @@
 
 namespace foster {
 
-/// One problem on a sequence of growing boxes, and what comparing them says of its values.
-class Ladder {
+/// One problem on a sequence of growing truncations, and what comparing them says of its values.
+class History {
  public:
   /// The arguments must outlive this.
-  Ladder(const Model& model, const Problem& problem, const SolveOptions& options, const Budget& budget);
+  History(const Model& model, const Problem& problem, const SolveOptions& options, const Budget& budget);
 
   Patterns& patterns() { return *patterns_; }
   /// The relative error to aim for in the cost, which is below the tolerance if tables are wanted.
   double aim() const { return aim_; }
+  /// What an error in the cost is measured against: the last cost, unless that cannot be told from 0.
+  double scale() const { return std::max(std::abs(result.truncation->solution.gain), unit_of_zero_); }
+  /// The same for a relative value: what that cost comes to in the time of one jump.
+  double value_unit() const;
+  /// The middle of bounds on the cost.
+  Solution::Figure cost_between(double lower, double upper);
+
   /// Solves on the next set of states, starting from the last.
   std::shared_ptr<Truncation> solve(StateSpace states);
-  /// For a finite model: solves roughly on ever larger boxes, only for a good start, and gives one that holds it whole.
-  Box warm_up();
-  /// Takes a solved truncation as the next rung, and brings `result` and what follows up to date.
+  /// The same, but roughly and only for a good start.
+  const Truncation& warm_up(StateSpace states);
+  /// Takes a solved truncation as the next, and brings `result` and what follows up to date.
   void add(const std::shared_ptr<Truncation>& now);
+  /// Whether rounding kept the last one from being solved as closely as the aim needs.
+  bool is_stiff() const { return !(result.truncation->solution.error <= aim_ * scale()); }
 
-  Solution result;  // with estimates, and no status yet
+  Solution result;  // of the last truncation, with its change from the one before as the error
   std::vector<Wall> walls;
   bool short_of_landmarks = false;
 
@@ -49,6 +58,7 @@ class Ladder {
   std::shared_ptr<Truncation> warm_;
   Box landmarks_, asked_;
   double last_change_ = 0;
+  double unit_of_zero_ = 0;
   std::vector<std::shared_ptr<Truncation>> small_;  // candidates for the relaxation time
 };
 

@@ -1,10 +1,9 @@
-#include "solvers/exact/ladder.hpp"
+#include "solvers/exact/history.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 #include "solvers/exact/reach.hpp"
 #include "solvers/linear/relaxation.hpp"
@@ -21,7 +20,7 @@ constexpr double whole_relaxation_work = 5e9;
 
 }  // namespace
 
-Ladder::Ladder(const Model& model, const Problem& problem, const SolveOptions& options, const Budget& budget)
+History::History(const Model& model, const Problem& problem, const SolveOptions& options, const Budget& budget)
     : model_(model),
       problem_(problem),
       options_(options),
@@ -33,33 +32,34 @@ Ladder::Ladder(const Model& model, const Problem& problem, const SolveOptions& o
   for (const Point& state : options.at) asked_ = hull_with(asked_, state);
 }
 
-std::shared_ptr<Truncation> Ladder::solve(StateSpace states) {
+std::shared_ptr<Truncation> History::solve(StateSpace states) {
   budget_.progress(fmt::format("solving on the box {}", describe_box(model_, states.box())));
   // With no walls the equations may take all of the error, which is worth the lost digit only if they are many.
   const bool takes_all = states.size() > parallel_size && states.box() == all_values(model_);
   const double tolerance = aim_ / (!options_.at.empty() ? 1000 : takes_all ? 1.25 : 30);
-  return std::make_shared<Truncation>(patterns_, problem_, std::move(states), tolerance,
+  return std::make_shared<Truncation>(patterns_, problem_, std::move(states), IterationOptions{tolerance, unit_of_zero_},
                                       (warm_ ? std::exchange(warm_, nullptr) : result.truncation).get());
 }
 
-Box Ladder::warm_up() {
-  constexpr double rough = 1e-2;
-  Box all = all_values(model_);
-  const auto volume = [](const Box& box) {
-    return std::accumulate(box.begin(), box.end(), 1.0, [](double v, const Range& r) { return v * double(r.size()); });
-  };
-  Box box = first_box(model_);
-  for (; volume(box) < volume(all) / 3; box = grown_box(model_, box, all_walls(model_), 0)) {
-    budget_.progress(fmt::format("solving on the box {}", describe_box(model_, box)));
-    warm_ = std::make_shared<Truncation>(patterns_, problem_, reachable_states(*patterns_, box), rough, warm_.get());
-    if (warm_->stencil.is_whole()) return box;
-  }
-  return all;
+const Truncation& History::warm_up(StateSpace states) {
+  budget_.progress(fmt::format("solving on the box {}", describe_box(model_, states.box())));
+  warm_ = std::make_shared<Truncation>(patterns_, problem_, std::move(states), IterationOptions{1e-2}, warm_.get());
+  return *warm_;
 }
 
-void Ladder::add(const std::shared_ptr<Truncation>& now) {
+double History::value_unit() const { return scale() / std::max(result.truncation->stencil.fastest_rate(), 1e-300); }
+
+Solution::Figure History::cost_between(double lower, double upper) {
+  if (lower > 0 || upper < 0 || !result.truncation) return Solution::Figure::between(lower, upper);
+  if (result.truncation->law.empty()) result.truncation->find_law(rough_law);
+  return Solution::Figure::between(lower, upper, unit_of_zero_ = result.truncation->unit_of_zero());
+}
+
+void History::add(const std::shared_ptr<Truncation>& now) {
   const bool whole = now->stencil.is_whole();
-  if (!whole) now->find_law(rough_law);
+  const bool may_be_zero = !(std::abs(now->solution.gain) > now->solution.error);
+  if (!whole || may_be_zero) now->find_law(rough_law);
+  unit_of_zero_ = now->law.empty() ? 0 : now->unit_of_zero();
   walls = whole ? std::vector<Wall>() : measure_walls(*now);
   const std::shared_ptr<Truncation> previous = std::exchange(result.truncation, now);
   result.attempts.push_back({now->space().box(), now->stencil.size(), now->solution.gain});
@@ -71,7 +71,7 @@ void Ladder::add(const std::shared_ptr<Truncation>& now) {
 }
 
 /// Takes each value's change from the box before as a measure of its error.
-void Ladder::compare(const Truncation& now, const Truncation* before) {
+void History::compare(const Truncation& now, const Truncation* before) {
   const FiniteSolution& solution = now.solution;
   const bool fixed_box = !options_.box.empty();
   const double change = before != nullptr ? std::abs(solution.gain - before->solution.gain) : fixed_box ? 0 : infinity;
@@ -83,17 +83,18 @@ void Ladder::compare(const Truncation& now, const Truncation* before) {
   const bool shrinks = change <= noise || (std::isfinite(last_change_) && change < 0.5 * last_change_);
   if (std::ranges::any_of(walls, &Wall::crowded) && (!shrinks || (fixed_box && error > noise))) error = infinity;
   last_change_ = change;
-  result.cost = {{solution.gain}, std::max(change, error)};
+  result.cost = {{solution.gain}, std::max(change, error), unit_of_zero_};
 
   Vector moved;
   if (!fixed_box && before != &now)
     moved = before == nullptr ? Vector(solution.h.size(), infinity)
                               : carried(before->solution.h, before->space(), now.space(), false, infinity);
   const Vector& earlier = moved.empty() ? solution.h : moved;
+  const double share = solution.error == 0 ? 0 : solution.error / scale();
+  const double unit = value_unit();
   const auto figure = [&](StateIndex state) {
     const double value = solution.h[state];
-    const double own_error = solution.error * std::abs(value) / std::max(1.0, std::abs(solution.gain));
-    return Solution::Figure{{value}, std::max(std::abs(value - earlier[state]), own_error)};
+    return Solution::Figure{{value}, std::max(std::abs(value - earlier[state]), share * std::abs(value)), unit};
   };
   result.distortion.resize(solution.h.size());
   for_each_index(solution.h.size(), [&](std::size_t state) {
@@ -111,13 +112,13 @@ void Ladder::compare(const Truncation& now, const Truncation* before) {
   }
 }
 
-bool Ladder::values_settled() const {
+bool History::values_settled() const {
   return std::ranges::all_of(result.at, [this](const auto& at) {
     return at.relative_error() <= std::min(options_.tolerance, loosest_tolerance);
   });
 }
 
-bool Ladder::keeps_rising() const {
+bool History::keeps_rising() const {
   const auto& attempts = result.attempts;
   if (attempts.size() < 4) return false;
   const auto rise = [&](std::ptrdiff_t back) {
@@ -127,7 +128,7 @@ bool Ladder::keeps_rising() const {
          result.cost.relative_error() > loosest_tolerance;
 }
 
-Box Ladder::next_box(double target, bool past_landmarks) const {
+Box History::next_box(double target, bool past_landmarks) const {
   Box past = result.truncation->space().box();
   const Box box = grown_box(model_, past, walls, target);
   if (past_landmarks || !asked_.empty()) grow_past(model_, past_landmarks ? landmarks_ : asked_, past);
@@ -136,7 +137,7 @@ Box Ladder::next_box(double target, bool past_landmarks) const {
   return hull(grown_box(model_, grown_box(model_, box, walls, infinity), walls, infinity), past);
 }
 
-std::string Ladder::last_costs() const {
+std::string History::last_costs() const {
   std::vector<std::string> seen;
   for (const auto& attempt : std::span(result.attempts).last(std::min<std::size_t>(3, result.attempts.size()))) {
     seen.push_back(fmt::format("{:.6g} on {}", attempt.cost, describe_box(model_, attempt.box)));
@@ -144,7 +145,7 @@ std::string Ladder::last_costs() const {
   return fmt::format("{}", fmt::join(seen, ", "));
 }
 
-void Ladder::find_relaxation() {
+void History::find_relaxation() {
   if (!options_.relaxation || !result.truncation) return;
   const bool only_last = result.truncation->stencil.is_whole() || !options_.box.empty();
   if (only_last) small_ = {result.truncation};

@@ -1,4 +1,4 @@
-#include "lib/policy/exact_scores.hpp"
+#include "lib/model/draw_reach.hpp"
 
 #include <algorithm>
 
@@ -14,23 +14,38 @@ bool may_be_rounded(const Model& model, const Draw& draw) {
   return trials.op != Op::constant || model.graph.value(trials) > largest_exact_binomial;
 }
 
-/// Follows the rounded draws of one step into the slots that they reach.
+/// Follows some draws of one step into the slots that they reach.
 class DrawReach {
  public:
   explicit DrawReach(const Model& model) : model_(model), graph_(model.graph), reached_(model.slot_count()) {}
 
-  /// Takes in the next event. False unless the state stays affine in the draws, and no chance depends on them.
-  bool follow(const Event& event) {
+  /// Takes in the next event, and its draw if that `counts`. False unless the state stays affine in the draws, and no
+  /// guard or chance depends on them.
+  bool follow(const Event& event, bool counts) {
     bool affine = !reads(event.guard.node) && !reads(event.weight.node);
-    if (event.draw) {
-      for (const Expression& parameter : event.draw->parameters) affine &= !reads(parameter.node);
-      reached_[model_.draw_slot()] = may_be_rounded(model_, *event.draw);
-    }
+    reached_[model_.draw_slot()] = counts;
     for (const Outcome& outcome : event.outcomes) affine &= !reads(outcome.probability.node);
     affine &= follow(event.always);
     for (const Outcome& outcome : event.outcomes) affine &= follow(outcome);
     return affine;
   }
+
+  bool changes_law(const Event& event) const {
+    return event.draw &&
+           std::ranges::any_of(event.draw->parameters, [this](const Expression& each) { return reads(each.node); });
+  }
+
+  bool keeps_mean_affine(const Draw& draw) const {
+    const bool is_binomial = draw.law == Draw::Law::binomial && !reads(draw.parameters[1].node);
+    return (is_binomial || draw.law == Draw::Law::poisson) && is_affine(draw.parameters[0].node);
+  }
+
+  bool keeps_prices_affine(const Event& event) const {
+    return is_affine(event.always.cost.node) &&
+           std::ranges::all_of(event.outcomes, [this](const Outcome& each) { return is_affine(each.cost.node); });
+  }
+
+  const std::vector<bool>& reached() const { return reached_; }
 
   /// Whether greedy's cost of a state, which is a minimum if it depends on the decisions, is affine in the draws.
   bool keeps_cost_affine() const {
@@ -76,9 +91,30 @@ bool has_exact_scores(const Model& model, bool of_cost) {
   std::optional<DrawReach> reach;
   for (const Event& event : model.events) {
     if (!reach || model.continuous) reach.emplace(model);
-    if (!reach->follow(event) || (of_cost && !reach->keeps_cost_affine())) return false;
+    if (reach->changes_law(event) || !reach->follow(event, event.draw && may_be_rounded(model, *event.draw)))
+      return false;
+    if (of_cost && !reach->keeps_cost_affine()) return false;
   }
   return true;
+}
+
+bool may_have_open_laws(const Model& model) {
+  const auto is_unbounded = [&](int slot) { return slot < model.state_size() && !model.state[slot].range.is_bounded(); };
+  return std::ranges::any_of(model.events, [&](const Event& event) {
+    return event.draw && std::ranges::any_of(model.graph.reads(event.draw->parameters[0].node), is_unbounded);
+  });
+}
+
+std::optional<DrawEffects> affine_effects(const Model& model, std::size_t event) {
+  DrawReach reach(model);
+  std::vector<bool> events(model.events.size());
+  for (std::size_t e = event; e < (model.continuous ? event + 1 : events.size()); ++e) {
+    const Event& next = model.events[e];
+    events[e] = e == event || reach.changes_law(next);
+    if (events[e] && !reach.keeps_mean_affine(*next.draw)) return std::nullopt;
+    if (!reach.follow(next, events[e]) || !reach.keeps_prices_affine(next)) return std::nullopt;
+  }
+  return DrawEffects{events, reach.reached()};
 }
 
 }  // namespace foster

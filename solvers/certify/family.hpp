@@ -1,0 +1,50 @@
+#pragma once
+
+#include "solvers/certify/question.hpp"
+
+namespace foster {
+
+/// A function that stands for the relative values beyond a truncation. It is never negative.
+struct Continuation {
+  std::shared_ptr<const Domain> domain;
+  Piecewise pieces;
+  std::function<double(const Point&)> extra;  // if not empty: a term that is no polynomial
+
+  double extra_at(const Point& state) const { return extra ? extra(state) : 0; }
+  const Polynomial& piece_at(const Point& state) const { return pieces[domain->position(domain->grid.piece_at(state))]; }
+};
+
+/// A policy for the states beyond a truncation, and functions whose drift may pay for the cost there.
+class Family {
+ public:
+  struct Sample {
+    Point state;
+    double weight = 0;
+  };
+
+  /// Asks for a G >= 0 with  side (cost_weight c - level) + drift of G <= 0  beyond the truncation, and the least
+  /// weighted sum over the samples. Side 1 is for an upper bound, under policy(). Side -1 is for a lower bound, under
+  /// all that the question allows.
+  struct Request {
+    const Stencil& stencil;
+    std::span<const Point> exits;
+    std::span<const Sample> samples;
+    int side = 1;
+    int cost_weight = 1;
+    Rational level;
+  };
+
+  virtual ~Family() = default;
+  virtual std::optional<Continuation> fit(const Request& request) = 0;
+  /// The set on which the inequality is shown cell by cell, as the checker needs. Null if it is only tested.
+  virtual const ClosedSet* closed() const = 0;
+  /// Whether the last fit for an upper bound failed so far out that no larger truncation would help.
+  virtual bool is_hopeless() const { return false; }
+  /// That of the last fit.
+  const Question::Candidate& policy() const { return policy_; }
+
+ protected:
+  Question::Candidate policy_;
+};
+
+}  // namespace foster

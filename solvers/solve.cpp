@@ -24,6 +24,9 @@ constexpr int patience = 4;
 /// With no bounds in hand, a truncation of this many states is the last if its cost has settled or keeps rising.
 constexpr StateIndex hopeless_size = 300'000;
 
+/// Up to this many states, many digits are cheap enough to use before doubles have been given every chance.
+constexpr StateIndex small_size = 3000;
+
 bool is_small(const Box& ranges) {
   double states = 1;
   for (const Range& range : ranges) {
@@ -181,12 +184,12 @@ class Refinement {
   bool change_argument(const Truncation& now, bool are_bounds_wide) {
     idle_ = 0;
     const bool may_be_rounding = !frontier_->is_fixed() && are_bounds_wide && digits_ == Digits::few;
-    if (may_be_rounding && now.patterns->rounded_laws().empty()) {
+    if (may_be_rounding && now.patterns->rounded_laws().empty() && !history_.has_several_gains()) {
       digits_ = Digits::many;
       return true;
     }
     if (!family_ || family_->closed() == nullptr || findings_.proved_error() <= loosest_tolerance) return false;
-    if (are_bounds_wide && frontier_->is_fixed()) return false;
+    if (history_.has_several_gains() || (are_bounds_wide && frontier_->is_fixed())) return false;
     if (obstacle_.empty()) obstacle_ = "no polynomial bounds the cost closely beyond the box";
     family_ = search_.tested(now);
     return true;
@@ -205,7 +208,7 @@ class Refinement {
   /// Encloses the cost on the last truncation, and says whether the bounds narrowed.
   bool bound(bool may_give_up) {
     if (!family_ || (family_->closed() == nullptr && history_.short_of_landmarks)) return false;
-    if (history_.is_stiff() && digits_ == Digits::few) digits_ = Digits::many;
+    if (history_.is_stiff() && digits_ == Digits::few && history_.result.truncation->stencil.size() < small_size) digits_ = Digits::many;
     std::optional<Enclosure> enclosure;
     const auto enclose = [&] { enclosure = encloser_.open(*family_, digits_ == Digits::many, may_give_up); };
     std::optional<std::string> failure = try_to_prove(enclose);
@@ -215,6 +218,7 @@ class Refinement {
     }
     if (!enclosure) question_.budget().check_time();
     if (failure) obstacle_ = *failure;
+    if (history_.has_several_gains() && obstacle_.empty()) obstacle_ = "the closed classes of an infinite model have different costs";
     if (!enclosure) return false;
 
     const Solution::Figure& cost = enclosure->cost;

@@ -9,6 +9,7 @@
 #include "lib/model/fault.hpp"
 #include "lib/model/limits.hpp"
 #include "lib/model/draw_reach.hpp"
+#include <cmath>
 
 namespace foster {
 namespace {
@@ -46,6 +47,22 @@ std::vector<std::pair<Formula, Formula>> signed_law(const Formula& size, const s
     subsets = subsets * (chance ? (size - r) * *chance : size) * (Rational(1) / (r + 1));
   }
   return masses;
+}
+
+/// Empty if the law is narrow enough to add up in full.
+std::vector<std::pair<Formula, Formula>> sketch_of(const Draw& draw, const std::vector<Rational>& parameters) {
+  std::vector<double> values(parameters.size());
+  std::ranges::transform(parameters, values.begin(), &Rational::to_double);
+  check_parameters(draw, values);
+  const Rational& p = parameters.back();
+  using enum Draw::Law;
+  const Rational mean = draw.law == poisson ? p : draw.law == binomial ? parameters[0] * p : (1 - p) / p;
+  const Rational variance = draw.law == poisson ? p : draw.law == binomial ? mean * (1 - p) : mean / p;
+  if (variance < 25) return {};
+  const Rational deviation(std::round(std::sqrt(variance.to_double())));
+  const Rational low = std::max(Rational(), mean.floor() - deviation);
+  const Rational high = mean.ceil() + deviation;
+  return {{low, (high - mean) / (high - low)}, {high, (mean - low) / (high - low)}};
 }
 
 }  // namespace
@@ -88,7 +105,7 @@ class Expander::Step {
 
   Expansion run() try {
     std::vector<Expansion::Branch> branches{{identity_state(model_), 1}};
-    if (detail_ == Detail::outcomes || detail_ == Detail::moments) pay(model_.cost, branches[0].state, 1);
+    if (detail_ != Detail::mean && detail_ != Detail::given_draws) pay(model_.cost, branches[0].state, 1);
     for (std::size_t e = 0; e < model_.events.size(); ++e) {
       // Events that do not read the state change it linearly, so they can act on its mean.
       averaged_ = detail_ == Detail::mean && !model_.continuous && e >= expander_.blind_from_;
@@ -183,6 +200,8 @@ class Expander::Step {
         parameters.push_back(nearly(pinned.back()));
       });
     }
+    if (detail_ == Detail::sketch && model_.reads_state(draw.parameters[0])) masses = sketch_of(draw, parameters);
+    if (!masses.empty()) return masses;
     const bool are_exact = std::ranges::all_of(pinned, &Formula::is_constant);
     const FiniteLaw& known =
         expander_.laws_.try_emplace({&draw, parameters, are_exact}, draw, parameters, are_exact).first->second;

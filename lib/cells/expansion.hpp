@@ -31,6 +31,8 @@ class Expander {
     given_draws,
     // Like `outcomes`, but an open law is replaced by signed weights with its first `open_moments` moments.
     moments,
+    // Like `outcomes`, but a wide law that reads the state is two values with its mean and about its variance.
+    sketch,
   };
 
   /// A law is open on a cell if its parameter takes infinitely many values there, as that of binomial(x, p) does.

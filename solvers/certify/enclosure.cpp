@@ -11,6 +11,7 @@
 #include "solvers/certify/finite_bounds.hpp"
 #include "solvers/exact/tables.hpp"
 #include "solvers/linear/vectors.hpp"
+#include "solvers/certify/several_classes.hpp"
 
 namespace foster {
 namespace {
@@ -76,6 +77,10 @@ bool Encloser::is_narrow(double lower, double upper) const {
   return history_.cost_between(lower, upper).relative_error() <= history_.aim() / 1000;
 }
 
+bool Encloser::does_rounding_matter(const Vector& h) const {
+  return 2e-14 * largest_size(h) * truncation().stencil.fastest_rate() > history_.aim() * history_.scale();
+}
+
 void Encloser::add_policy(PolicyTable choices, PolicyPtr outside, Enclosure& result) const {
   result.policy = question_.problem.policy;
   if (result.policy) {
@@ -133,6 +138,12 @@ Enclosure Encloser::closed(bool in_many_digits) {
   result.cost = history_.cost_between(solution.gains.empty() ? solution.bracket.lower : solution.gain - solution.error,
                                       solution.gains.empty() ? solution.bracket.upper : solution.gain + solution.error);
   add_policy(chooses ? minimiser_table(whole.stencil, solution) : PolicyTable(), outside, result);
+  if (solution.gains.empty() && does_rounding_matter(solution.h)) {
+    std::array sides{solution, solution};
+    for (const int side : {0, 1}) leave_room_for_rounding(whole.stencil, side == 0 ? whole.control : Control{solution.weights}, whole.plan, 2 * side - 1, sides[side], question_.budget());
+    certificate.tables = {{"lower", sides[0].h}, {"upper", sides[1].h}};
+    result.cost = history_.cost_between(sides[0].bracket.lower, sides[1].bracket.upper);
+  }
   if (!solution.gains.empty() && whole.patterns->rounded_laws().empty()) add_gain_tables(whole, certificate);
   if (!solution.gains.empty() && !whole.patterns->rounded_laws().empty())
     result.cost = history_.cost_between(solution.bracket.lower, solution.bracket.upper);
@@ -163,9 +174,11 @@ bool Encloser::solve(OpenBox& open, Side& bound, int side, double gain) {
     solution = solve_finite(open.stencil(), clipped.control, plan, std::move(solution.h), std::move(first), options,
                             question_.budget());
     solution.h = flushed(std::move(solution.h));
+    if (solution.gains.empty() && does_rounding_matter(solution.h))
+      leave_room_for_rounding(open.stencil(), clipped.control, plan, side, solution, question_.budget());
     return excess();
   });
-  if (!is_lifted || !solution.gains.empty() || !std::isfinite(solution.bracket.width())) return false;
+  if (!is_lifted || !std::isfinite(solution.bracket.width())) return false;
   bound.bound = side > 0 ? solution.bracket.upper : solution.bracket.lower;
   if (side > 0 && !question_.problem.policy && question_.model.action_count() > 1) bound.choices = minimiser_table(open.stencil(), solution);
   return true;
@@ -175,7 +188,8 @@ bool Encloser::solve_exactly(OpenBox& open, Side& bound, int side) {
   Continuation& g = *bound.beyond;
   ExactTables tables(question_, truncation().stencil, std::bind_front(&Encloser::is_narrow, this));
   const bool is_lifted = open.lift(g, side, 0, [&] {
-    tables.solve([&](const Point& state) { return g.piece_at(state).at<Rational>(state) + Rational(g.extra_at(state)); });
+    tables.solve([&](const Point& state) { return g.piece_at(state).at<Rational>(state) + Rational(g.others_at(state)); });
+    require(is_narrow(tables.bounds.lower, tables.bounds.upper), "the relative values need too many digits");
     return excess_over_beyond({truncation().space(), tables.values, g.domain.get(), &g.pieces}, side);
   });
   bound.bound = side > 0 ? tables.bounds.upper : tables.bounds.lower;
@@ -196,11 +210,22 @@ std::optional<FarCover> Encloser::try_to_clip(const Family& family, bool may_giv
   return cover;
 }
 
+std::optional<Enclosure> Encloser::several_classes(OpenBox& open, Family& family) {
+  Truncation& clipped = truncation();
+  const std::optional<Interval> bounds = history_.short_of_landmarks ? std::nullopt : bound_several_classes(question_, clipped, open, family);
+  history_.walls = bounds ? open.blame(history_.walls, bounds->upper - bounds->lower) : all_walls(question_.model);
+  if (!bounds) return std::nullopt;
+  Enclosure result{.is_checkable = false, .cost = history_.cost_between(bounds->lower, bounds->upper)};
+  add_policy(question_.problem.policy ? PolicyTable() : minimiser_table(clipped.stencil, clipped.solution), family.policy().inner, result);
+  return result;
+}
+
 std::optional<Enclosure> Encloser::open(Family& family, bool in_many_digits, bool may_give_up) {
   Truncation& clipped = truncation();
   const Stencil& stencil = clipped.stencil;
-  clipped.find_law(0.2);
+  clipped.find_law(history_.is_stiff() ? 1e-9 : 0.2);
   OpenBox open(clipped);
+  if (history_.has_several_gains() && clipped.patterns->rounded_laws().empty()) return several_classes(open, family);
   // Where doubles have failed, the law still gives the cost, since elimination finds it with no subtraction.
   const double gain = history_.is_stiff() ? clipped.mean_cost() : clipped.solution.gain;
   const auto solve_side = [&](std::optional<Side>& bound, int side) {
@@ -213,12 +238,15 @@ std::optional<Enclosure> Encloser::open(Family& family, bool in_many_digits, boo
     return std::nullopt;
   }
 
-  const std::optional<FarCover> cover = in_many_digits ? std::nullopt : try_to_clip(family, may_give_up);
   std::optional<Side> lower;
-  if (!cover || cover->loss > 0.3 * options_.tolerance * history_.scale()) {
+  const auto bound_by_function = [&] {
     try_to_prove([&] { lower = fit(open, family, -1, gain); });
     solve_side(lower, -1);
-  }
+  };
+  const bool prefers_function = in_many_digits || does_rounding_matter(clipped.solution.h);
+  if (prefers_function) bound_by_function();
+  const std::optional<FarCover> cover = in_many_digits || lower ? std::nullopt : try_to_clip(family, may_give_up);
+  if (!prefers_function && (!cover || cover->loss > 0.3 * options_.tolerance * history_.scale())) bound_by_function();
   const FiniteSolution& own = clipped.solution;
   const double clipped_bound = own.gains.empty() ? own.bracket.lower : own.gain - own.error;
   const bool clips = cover && cover->loss < infinity && (!lower || lower->bound < clipped_bound);

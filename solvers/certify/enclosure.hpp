@@ -44,6 +44,8 @@ class Encloser {
   Truncation& truncation() const { return *history_.result.truncation; }
   IterationOptions precision() const;
   bool is_narrow(double lower, double upper) const;
+  bool does_rounding_matter(const Vector& h) const;
+  std::optional<Enclosure> several_classes(OpenBox& open, Family& family);
   std::optional<Side> fit(OpenBox& open, Family& family, int side, double gain);
   bool solve(OpenBox& open, Side& bound, int side, double gain);
   bool solve_exactly(OpenBox& open, Side& bound, int side);

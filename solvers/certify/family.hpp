@@ -8,9 +8,13 @@ namespace foster {
 struct Continuation {
   std::shared_ptr<const Domain> domain;
   Piecewise pieces;
-  std::function<double(const Point&)> extra;  // if not empty: a term that is no polynomial
+  std::vector<std::pair<double, std::function<double(const Point&)>>> others;  // multiples of terms that are no polynomials
 
-  double extra_at(const Point& state) const { return extra ? extra(state) : 0; }
+  double others_at(const Point& state) const {
+    double sum = 0;
+    for (const auto& [multiple, term] : others) sum += multiple * term(state);
+    return sum;
+  }
   const Polynomial& piece_at(const Point& state) const { return pieces[domain->position(domain->grid.piece_at(state))]; }
 };
 

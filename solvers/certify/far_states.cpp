@@ -5,47 +5,51 @@
 #include <numeric>
 
 #include "lib/cells/oracles.hpp"
-#include "lib/model/draw_reach.hpp"
 #include "solvers/exact/control.hpp"
 
 namespace foster {
 namespace {
 
-constexpr std::size_t most_exits = 600;
-constexpr int rays = 500;
-constexpr int steps_on = 3;
+constexpr std::size_t most_exits = 400;
+constexpr std::size_t most_in_box = 3000;
+constexpr int rays = 300;
 /// Past this, differences of a polynomial are lost to rounding.
 constexpr double horizon = 1e11;
 
 }  // namespace
 
-FarStates::FarStates(const Stencil& stencil, std::span<const Point> exits)
+FarStates::FarStates(const Stencil& stencil, std::span<const Point> exits, std::uint64_t seed)
     : stencil_(stencil),
       model_(stencil.model()),
-      moves_(model_, stencil.patterns().budget(), Arithmetic::rounded),
+      moves_(model_, stencil.patterns().budget(), Arithmetic::rounded, Expander::Detail::sketch),
+      random_(seed),
       strides_(model_.state_size()),
-      is_crossed_(2 * strides_.size()),
-      farthest_(horizon) {
+      is_crossed_(2 * strides_.size()) {
   const Box& box = stencil.space().box();
   std::vector<Point> origins(exits.begin(), exits.end());
   if (!stencil.patterns().rounded_laws().empty()) {
     // The tail of a draw may cross any wall, from any state.
-    is_crossed_.assign(is_crossed_.size(), true);
+    for (std::size_t i = 0; i < box.size(); ++i) {
+      is_crossed_[2 * i] = box[i].min > model_.state[i].range.min;
+      is_crossed_[2 * i + 1] = box[i].max < model_.state[i].range.max;
+    }
     std::ranges::fill(strides_, 1);
     for (int k = 0; k < rays / 4; ++k) origins.push_back(stencil.space().point(StateIndex(random_() % stencil.size())));
+    add_tail_landings();
+    origins.insert(origins.end(), states_.begin(), states_.end());
   }
-  // A law that reads the state has ever more values to add up.
-  if (may_have_open_laws(model_)) farthest_ = 10 * double(std::ranges::max(box, {}, &Range::size).size());
   if (origins.empty()) return;
 
   std::ranges::shuffle(origins, random_);
-  for (std::size_t k = 0; k < std::min(origins.size(), most_exits); ++k) add(origins[k]);
+  for (std::size_t k = 0; k < std::min(origins.size(), most_exits); ++k) walk_from(origins[k], 2);
   for (const Point& origin : origins) {
     for (std::size_t i = 0; i < box.size(); ++i) {
       if (!box[i].contains(origin[i])) is_crossed_[2 * i + (origin[i] > box[i].max ? 1 : 0)] = true;
     }
   }
-  for (int k = 0; k < (farthest_ < horizon ? rays / 10 : rays); ++k) push_outward(origins[k % origins.size()]);
+  for (int k = 0; k < rays; ++k) push_outward(k % 2 == 0 || states_.empty() ? origins[k / 2 % origins.size()] : states_[random_() % states_.size()]);
+  // A phase that is entered only from outside may never be left, which only all of its near states would show.
+  for (std::size_t k = 0; k < std::min(in_box_.size(), most_in_box); ++k) add(Point(in_box_[k]));
 }
 
 /// Leaves the states that it leads to in next_.
@@ -70,27 +74,53 @@ FarStates::Found FarStates::look_at(const Point& state) try {
   return Found::overflow;
 }
 
-void FarStates::add(const Point& first) {
-  const Box& box = stencil_.space().box();
-  Point state = first;
-  for (int step = 0; step < steps_on; ++step) {
-    if (stencil_.space().find(state) != no_state || !seen_.insert(state).second || look_at(state) != Found::usable)
-      return;
-    states_.push_back(state);
-    for (const Point& landing : next_) {
-      landings_.insert(landing);
-      for (std::size_t i = 0; i < box.size(); ++i) {
-        strides_[i] = std::gcd(strides_[i], landing[i] - state[i]);
-        if (!box[i].contains(landing[i])) is_crossed_[2 * i + (landing[i] > box[i].max ? 1 : 0)] = true;
-      }
+bool FarStates::add(const Point& state) {
+  const StateSpace& space = stencil_.space();
+  const Box& box = space.box();
+  if (space.find(state) != no_state || look_at(state) != Found::usable) return false;
+  if (!seen_.insert(state).second) return true;
+  states_.push_back(state);
+  for (const Point& landing : next_) {
+    if (landings_.insert(landing).second && space.lines().contains(landing) && space.find(landing) == no_state)
+      in_box_.push_back(landing);
+    for (std::size_t i = 0; i < box.size(); ++i) {
+      strides_[i] = std::gcd(strides_[i], landing[i] - state[i]);
+      if (!box[i].contains(landing[i])) is_crossed_[2 * i + (landing[i] > box[i].max ? 1 : 0)] = true;
     }
-    if (next_.empty()) return;
-    state = next_[random_() % next_.size()];
+  }
+  return true;
+}
+
+void FarStates::walk_from(Point state, int steps) {
+  for (; steps > 0 && add(state) && !next_.empty(); --steps) state = next_[random_() % next_.size()];
+}
+
+void FarStates::add_tail_landings() {
+  constexpr int trials = 600;
+  Moves given(model_, moves_.budget(), Arithmetic::rounded, Expander::Detail::given_draws);
+  const std::vector<Point>& observations = stencil_.patterns().observations();
+  const std::size_t slots = Region(model_).box().size();
+  Point landing(model_.state_size());
+  for (int trial = 0; trial < trials; ++trial) {
+    Point point = stencil_.space().point(StateIndex(random_() % stencil_.size()));
+    std::ranges::copy(observations[random_() % observations.size()], std::back_inserter(point));
+    while (point.size() < slots) point.push_back(Int(std::pow(1e4, std::uniform_real_distribution()(random_))) - 1);
+    try {
+      for (const Move::Transition& transition : given.find(int(random_() % model_.action_count()), AtPoint{point}).transitions) {
+        transition.jump->apply(point, landing);
+        add(landing);
+      }
+    } catch (const Fault&) {
+      continue;
+    } catch (const OutOfBudget&) {
+      moves_.budget().check_time();
+    }
   }
 }
 
 void FarStates::push_outward(Point from) {
   std::uniform_real_distribution<double> uniform;
+  int steps = 2;
   // Each variable stays, goes to the face at 0, or moves at a speed of the same order as the others, or at one of any order.
   std::vector<double> direction(from.size());
   for (std::size_t i = 0; i < from.size(); ++i) {
@@ -99,10 +129,13 @@ void FarStates::push_outward(Point from) {
     if (!upper && !is_crossed_[2 * i]) continue;
     if (kind < 0.4 && from.size() > 1) {
       const Int corner = model_.state[i].range.clip(0);
-      if (kind < 0.25) from[i] = corner + (from[i] - corner) % std::max<Int>(strides_[i], 1);
+      const Int stride = std::max<Int>(strides_[i], 1);
+      if (kind >= 0.25) continue;
+      from[i] = model_.state[i].range.clip(corner + (from[i] - corner) % stride + Int(random_() % 4) * stride);
+      steps = 5;
       continue;
     }
-    direction[i] = (upper ? 1 : -1) * (kind < 0.85 ? uniform(random_) : std::pow(farthest_, -uniform(random_)));
+    direction[i] = (upper ? 1 : -1) * (kind < 0.85 ? uniform(random_) : std::pow(horizon, -uniform(random_)));
   }
   const auto at = [&](double distance) {
     Point state = from;
@@ -114,7 +147,7 @@ void FarStates::push_outward(Point from) {
   };
   // One near the truncation, and one at any scale.
   const double near = 30 * double(std::ranges::max(stencil_.space().box(), {}, &Range::size).size());
-  for (const double reach : {std::min(near, farthest_), farthest_}) {
+  for (const double reach : {std::min(near, horizon), horizon}) {
     double distance = std::pow(reach, uniform(random_));
     if (look_at(at(distance)) == Found::overflow) {
       // Whatever overflows is tested just short of that.
@@ -125,7 +158,7 @@ void FarStates::push_outward(Point from) {
       }
       distance = safe;
     }
-    add(at(distance));
+    walk_from(at(distance), steps);
   }
 }
 

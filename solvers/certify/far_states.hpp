@@ -10,14 +10,15 @@ namespace foster {
 
 /// States beyond a truncation at which to test an inequality: the exits themselves, the same pushed outward at every
 /// scale, in random directions and along every face, and a few steps on from those. Only walls that some jump is seen
-/// to cross are pushed through. States where the model has a fault are left out, since they may be unreachable.
+/// to cross are pushed through. So are the states that
+/// only the tail of a draw leads to. States where the model has a fault are left out, since they may be unreachable.
 class FarStates {
  public:
   /// Moves, each with the probability that it is made.
   using Blend = std::vector<std::pair<const Move*, double>>;
 
   /// The stencil must outlive this.
-  FarStates(const Stencil& stencil, std::span<const Point> exits);
+  FarStates(const Stencil& stencil, std::span<const Point> exits, std::uint64_t seed = 1);
 
   const std::vector<Point>& states() const { return states_; }
   /// Every state that one of them leads to.
@@ -29,19 +30,21 @@ class FarStates {
   enum class Found : std::uint8_t { usable, unusable, overflow };
 
   Found look_at(const Point& state);
-  void add(const Point& state);
+  bool add(const Point& state);
+  void walk_from(Point state, int steps);
+  void add_tail_landings();
   void push_outward(Point from);
 
   const Stencil& stencil_;
   const Model& model_;
   Moves moves_;
-  std::mt19937_64 random_{1};
+  std::mt19937_64 random_;
   std::vector<const Move*> allowed_;
   std::vector<Point> states_, next_;
+  std::vector<Point> in_box_;  // landings that the box holds and the truncation does not
   std::set<Point> seen_, landings_;
   std::vector<Int> strides_;  // of each variable: every change seen is a multiple
   std::vector<bool> is_crossed_;  // for each of all_walls()
-  double farthest_;
 };
 
 }  // namespace foster

@@ -61,6 +61,36 @@ Vector flushed(Vector values) {
   return values;
 }
 
+void leave_room_for_rounding(const Stencil& stencil, const Control& control, SolverPlan& plan, int side,
+                             FiniteSolution& solution, const Budget& budget) {
+  // The checker rounds each difference, and doubles round each value.
+  constexpr double of_differences = 2e-13;
+  constexpr double of_values = 4e-16;
+  ChainSolver solver(stencil.rows(solution.weights), plan, budget);
+  const Control policy{solution.weights};
+  Vector& h = solution.h;
+  Vector room;
+  bellman_residual(stencil, policy, Vector(h.size()), room);
+  for (StateIndex state = 0; state < stencil.size(); ++state) {
+    double size = of_differences * std::abs(room[state]);
+    solver.chain().for_each_jump(state, [&](StateIndex to, double rate) { size += rate * (of_differences * std::abs(h[to] - h[state]) + of_values * std::abs(h[state])); });
+    room[state] = side * size;
+  }
+  Vector residual;
+  for (int round = 0; round < 3; ++round) {
+    bellman_residual(stencil, policy, h, residual);
+    add_multiple(residual, 1, room);
+    if (!solver.poisson(residual, 1e-6)) return;
+    const double origin = residual[stencil.start()];
+    for (std::size_t state = 0; state < h.size(); ++state) h[state] += residual[state] - origin;
+  }
+  h = flushed(std::move(h));
+  bellman_residual(stencil, control, h, residual);
+  add_multiple(residual, 0.25, room);
+  const auto [least, most] = std::ranges::minmax(residual);
+  solution.bracket = {least, most};
+}
+
 void add_gain_tables(const Truncation& whole, Certificate& certificate) {
   const Stencil& stencil = whole.stencil;
   const FiniteSolution& solution = whole.solution;

@@ -8,6 +8,11 @@ namespace foster {
 /// A table that the checker can take: nothing so near 0 that products with it would underflow.
 Vector flushed(Vector values);
 
+/// Moves a solution's residual away from `side` by more than its rounding at each state, and updates its bracket. The
+/// largest rounding is often at rare states, so the bound on that side gains all but its stationary mean.
+void leave_room_for_rounding(const Stencil& stencil, const Control& control, SolverPlan& plan, int side,
+                             FiniteSolution& solution, const Budget& budget);
+
 /// Adds the tables for a truncation whose gain differs from state to state.
 void add_gain_tables(const Truncation& whole, Certificate& certificate);
 

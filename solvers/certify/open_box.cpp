@@ -43,7 +43,7 @@ std::optional<Continuation> OpenBox::fit(Family& family, int side, int cost_weig
   std::optional<Continuation> g = family.fit({stencil_, exits_, samples(), side, cost_weight, level});
   if (!g) return g;
   g->pieces = scaled(std::move(g->pieces), side);
-  if (g->extra) g->extra = [side, plain = g->extra](const Point& state) { return side * plain(state); };
+  for (auto& [multiple, term] : g->others) multiple *= side;
   return g;
 }
 
@@ -52,11 +52,16 @@ bool OpenBox::lift(Continuation& g, int side, Rational excess, const std::functi
     const double size = std::max(excess, Rational()).to_double();
     const Rational rise = (size < 1e300 ? Rational(size) : excess.ceil()) * (side * (2 << attempt));
     for (Polynomial& p : g.pieces) p += rise;
-    for (std::size_t k = 0; k < exits_.size(); ++k)
-      stencil_.exit_costs()[k] = g.piece_at(exits_[k]).at<double>(exits_[k]) + g.extra_at(exits_[k]);
+    price_exits(g, 0);
     if ((excess = solve()) <= 0) return true;
   }
   return false;
+}
+
+double OpenBox::price_exits(const Continuation& g, double more) {
+  for (std::size_t k = 0; k < exits_.size(); ++k)
+    stencil_.exit_costs()[k] = g.piece_at(exits_[k]).at<double>(exits_[k]) + g.others_at(exits_[k]) + more;
+  return std::inner_product(flux_.begin(), flux_.end(), stencil_.exit_costs().begin(), 0.0);
 }
 
 std::vector<Wall> OpenBox::blame(std::vector<Wall> walls, double gap) const {

@@ -2,11 +2,12 @@
 
 #include "solvers/certify/family.hpp"
 #include "solvers/certify/far_states.hpp"
+#include <deque>
 
 namespace foster {
 
-/// Piecewise polynomials and multiples of the cost, whose drift is tested at FarStates and not proved. This is the
-/// argument behind the status `estimated`.
+/// Piecewise polynomials, with multiples of the cost and of any periodic pattern, whose drift is tested at FarStates and not proved. This is the
+/// argument behind the status `estimated`. A function must pass a batch of states that it was not fitted to.
 class TestedFamily : public Family {
  public:
   /// The question must outlive this.
@@ -20,12 +21,20 @@ class TestedFamily : public Family {
   struct Shape {
     int depth = 0;
     int degree = 2;
-    bool with_cost = false;
+    bool has_others = false;
   };
 
-  /// These test only the states whose |x|_1 is at least `nearest`.
-  std::optional<Continuation> fit(const Request& request, FarStates& far, double nearest);
-  std::optional<Continuation> fit(const Request& request, FarStates& far, double nearest, const Actors& actors, const Shape& shape);
+  /// One inequality, on those far states whose |x|_1 is at least `nearest`.
+  struct Trial {
+    const Request& request;
+    std::deque<FarStates>& batches;
+    double nearest = 0;
+    Actors actors;
+  };
+
+  std::optional<Continuation> find(Trial trial);
+  std::optional<Continuation> fit_and_test(const Trial& trial, const Shape& shape);
+  std::optional<Continuation> fit(const Trial& trial, const Shape& shape, std::size_t batches);
 
   Question& question_;
   std::vector<Question::Candidate> candidates_;

@@ -47,6 +47,11 @@ const Truncation& History::warm_up(StateSpace states) {
   return *warm_;
 }
 
+bool History::has_several_gains() const {
+  const Vector& gains = result.truncation->solution.gains;
+  return !gains.empty() && std::ranges::max(gains) - std::ranges::min(gains) > aim_ * scale();
+}
+
 double History::value_unit() const { return scale() / std::max(result.truncation->stencil.fastest_rate(), 1e-300); }
 
 Solution::Figure History::cost_between(double lower, double upper) {

@@ -27,6 +27,8 @@ class History {
   const Truncation& warm_up(StateSpace states);
   /// Takes a solved truncation as the next, and brings `result` and what follows up to date.
   void add(const std::shared_ptr<Truncation>& now);
+  /// Whether its closed classes have gains that differ by more than the aim.
+  bool has_several_gains() const;
   /// Whether rounding kept the last one from being solved as closely as the aim needs.
   bool is_stiff() const { return !(result.truncation->solution.error <= aim_ * scale()); }
 

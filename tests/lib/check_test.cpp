@@ -230,7 +230,7 @@ const std::vector<Alteration> of_bounds{
     {"optimum", "model", [](C& c) { replace(c.model.text, "x + 2", "2 * x + 2"); }, ""},
     {"optimum", "model far out", [](C& c) { replace(c.model.text, "x + 2", "x * (x < 10^9) + 2"); }, ""},
     {"optimum", "model cut", [](C& c) { c.model.text.resize(30); }, "test.toml"},
-    {"optimum", "model with a root", [](C& c) { replace(c.model.text, "0.5", "'sqrt(0.25)'"); }, "roots"},
+    {"optimum", "model with a root", [](C& c) { replace(c.model.text, "0.5", "'sqrt(0.26)'"); }, ""},
     {"optimum", "settings", [](C& c) { c.settings = {"arrival=0.49"}; }, ""},
     {"values", "policy", [](C& c) { c.policy = rule("fast"); }, ""},
     {"values", "no policy", [](C& c) { c.best_policy = std::exchange(c.policy, ""); }, "under a given policy"},
@@ -374,7 +374,7 @@ TEST(CheckHypothesis, AnUpperFunctionIsBoundedBelow) {
 TEST(CheckHypothesis, TheChainDoesNotExplode) {
   Certificate certificate = draft(named_model("explosive"), Theorem::polynomial_bounds);
   certificate.claimed.cost.upper = 1;
-  EXPECT_THAT(verdict_with_new_proofs(certificate), HasSubstr("may explode"));
+  EXPECT_THAT(verdict_with_new_proofs(certificate), HasSubstr("(closed)"));
 }
 
 /// The drift of x is 1/2 at every state, and yet the chain has a stationary law.
@@ -511,8 +511,8 @@ TEST_F(CheckFile, CutAnywhereSaysSo) {
 }
 
 TEST_F(CheckFile, OfANewerVersionSaysSo) {
-  replace(text, "\"version\": 1", "\"version\": 2");
-  EXPECT_EQ(error_of(text), "saved has format version 2, and this foster reads version 1");
+  replace(text, "\"version\": 1", "\"version\": 3");
+  EXPECT_EQ(error_of(text), "saved has format version 3, and this foster reads versions 1 to 2");
 }
 
 TEST_F(CheckFile, OfAnotherKindSaysSo) {

@@ -157,9 +157,9 @@ TEST_F(StoredFormats, StudiesAndResultsOfVersionOneOpen) {
 
 TEST_F(StoredFormats, ANewerOrCutPolicySaysSo) {
   const std::string text = read_file(samples + "policy-1-table.json");
-  write_file(folder / "newer.json", boost::replace_all_copy(text, "\"version\":1", "\"version\":2"));
+  write_file(folder / "newer.json", boost::replace_all_copy(text, "\"version\":1", "\"version\":3"));
   write_file(folder / "cut.json", text.substr(0, text.size() / 2));
-  expect_refusal("evaluate '" + samples + "model-1.toml' --policy newer.json", "version 2");
+  expect_refusal("evaluate '" + samples + "model-1.toml' --policy newer.json", "version 3");
   expect_refusal("evaluate '" + samples + "model-1.toml' --policy cut.json", "cut or damaged");
   expect_refusal("evaluate two-queue --policy '" + samples + "policy-1-table.json'", "it was saved for");
 }

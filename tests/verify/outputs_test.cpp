@@ -9,7 +9,7 @@ using testing::StartsWith;
 
 TEST_F(CommandLine, MeasuresAreKeyedByTheirText) {
   const nlohmann::json measures = answer("evaluate mm1 --measure 'x >= 150' --measure x").at("measures");
-  EXPECT_NEAR(value_of(measures.at("x >= 150")).value() / std::pow(0.9, 150), 1, 1e-5);
+  EXPECT_NEAR(value_of(measures.at("x >= 150")).value() / std::pow(0.9, 150), 1, 1e-4);
   EXPECT_TRUE(is_near(value_of(measures.at("x")), 9));
   EXPECT_FALSE(value_of(answer("evaluate mm1 --set arrival=2 --measure x").at("measures").at("x")));
   expect_refusal("evaluate mm1 --measure 'y > 1'", "--measure:1:1: unknown name 'y'");

@@ -3,13 +3,13 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "lib/check/rejected.hpp"
 #include "lib/policy/parts.hpp"
 #include "solvers/certify/conservation.hpp"
 #include "solvers/certify/family_search.hpp"
 #include "solvers/certify/findings.hpp"
 #include "solvers/certify/frontier.hpp"
 #include "solvers/certify/polynomial_bounds.hpp"
-#include "lib/check/rejected.hpp"
 
 namespace foster {
 namespace {
@@ -78,7 +78,8 @@ class Refinement {
     const bool is_conserved = is_bounded && !model_.is_finite();
     if (is_fixed || !(is_conserved || is_small(question_.ranges))) {
       std::optional<Certificate> unstable;
-      family_ = search_.from_model(history_.patterns(), options_.proves && !findings_.has_upper_bound() ? &unstable : nullptr);
+      family_ = search_.from_model(history_.patterns(),
+                                   options_.proves && !findings_.has_upper_bound() ? &unstable : nullptr);
       obstacle_ = search_.obstacle();
       if (unstable) findings_.add(std::move(*unstable), nullptr);
       if (unstable) return Stop::met;
@@ -94,7 +95,8 @@ class Refinement {
       Certificate certificate = polynomial_bounds(early);
       PolicyPtr policy;
       if (!certificate.best_policy.empty())
-        policy = thresholded(policy_from_json(model_, nlohmann::json::parse(certificate.best_policy)), question_.problem.threshold);
+        policy = thresholded(policy_from_json(model_, nlohmann::json::parse(certificate.best_policy)),
+                             question_.problem.threshold);
       findings_.add(std::move(certificate), std::move(policy));
     });
   }
@@ -131,18 +133,22 @@ class Refinement {
       narrowed = bound(!is_late && !frontier_->is_fixed());
     }
 
-    if (getenv("DBG")) fmt::print(stderr,"DBG t={:.3f} {} gain={} err={} wall={} scale={} prom={} fam={} dig={} short={} best={} {} idle={} obs={}\n", budget_.seconds(), describe_box(model_, now.space().box()), now.solution.gain, now.solution.error, wall_error, scale, is_promising, !family_ ? 0 : family_->closed() ? 1 : 2, int(digits_), history_.short_of_landmarks, best_ ? *best_->cost.lower : 0, best_ ? *best_->cost.upper : 0, idle_, obstacle_);
-    const bool is_settled = !history_.short_of_landmarks &&
-                            ((is_promising && best_) || history_.is_stiff() || history_.result.cost.relative_error() <= std::max(options_.tolerance, 1e-6));
+    const bool is_settled =
+        !history_.short_of_landmarks && ((is_promising && best_) || history_.is_stiff() ||
+                                         history_.result.cost.relative_error() <= std::max(options_.tolerance, 1e-6));
     idle_ = narrowed || !is_settled ? 0 : idle_ + 1;
     const StateIndex enough = family_ && family_->closed() != nullptr ? 10 * hopeless_size : hopeless_size;
-    const bool is_hopeless = (family_ && family_->is_hopeless()) || (history_.keeps_rising() ? now.stencil.size() > enough || now.solution.gain > options_.ceiling
-                                                     : idle_ > 0 && !best_ && now.stencil.size() > enough);
-    if (!is_done() && !frontier_->is_fixed() && idle_ < patience && !is_hopeless) return grow(is_promising && !narrowed);
+    const bool is_hopeless =
+        (family_ && family_->is_hopeless()) ||
+        (history_.keeps_rising() ? now.stencil.size() > enough || now.solution.gain > options_.ceiling
+                                 : idle_ > 0 && !best_ && now.stencil.size() > hopeless_size / 3);
+    if (!is_done() && !frontier_->is_fixed() && idle_ < patience && !is_hopeless)
+      return grow(is_promising && !narrowed);
 
     const bool had_bounds = best_.has_value();
     const bool was_passed = submit();
     if (findings_.is_met()) return Stop::met;
+    if (had_bounds && !was_passed && family_ && family_->leave_more_room()) return grow(false);
     if (!history_.keeps_rising() && change_argument(now, had_bounds && was_passed)) return grow(false);
     return !had_bounds ? Stop::no_argument : frontier_->is_fixed() ? Stop::fixed : Stop::stalled;
   }
@@ -196,9 +202,17 @@ class Refinement {
   }
 
   Stop bound_whole() {
+    std::optional<Enclosure> unproved;
     for (const bool in_many_digits : {false, true}) {
       if (const auto failure = try_to_prove([&] { best_ = encloser_.closed(in_many_digits); })) obstacle_ = *failure;
-      submit();
+      // Only irrational numbers keep the checker from a table with one gain, whose residuals are then the estimate.
+      if (best_ && !model_.graph.is_exact() && history_.result.truncation->solution.gains.empty()) unproved = best_;
+      if (submit()) unproved.reset();
+      if (findings_.is_met()) return Stop::met;
+    }
+    if (unproved && !findings_.has_upper_bound()) {
+      unproved->is_checkable = false;
+      findings_.add(std::move(*unproved), budget_);
       if (findings_.is_met()) return Stop::met;
     }
     question_.budget().check_time();
@@ -208,7 +222,8 @@ class Refinement {
   /// Encloses the cost on the last truncation, and says whether the bounds narrowed.
   bool bound(bool may_give_up) {
     if (!family_ || (family_->closed() == nullptr && history_.short_of_landmarks)) return false;
-    if (history_.is_stiff() && digits_ == Digits::few && history_.result.truncation->stencil.size() < small_size) digits_ = Digits::many;
+    if (history_.is_stiff() && digits_ == Digits::few && history_.result.truncation->stencil.size() < small_size)
+      digits_ = Digits::many;
     std::optional<Enclosure> enclosure;
     const auto enclose = [&] { enclosure = encloser_.open(*family_, digits_ == Digits::many, may_give_up); };
     std::optional<std::string> failure = try_to_prove(enclose);
@@ -218,7 +233,8 @@ class Refinement {
     }
     if (!enclosure) question_.budget().check_time();
     if (failure) obstacle_ = *failure;
-    if (history_.has_several_gains() && obstacle_.empty()) obstacle_ = "the closed classes of an infinite model have different costs";
+    if (history_.has_several_gains() && obstacle_.empty())
+      obstacle_ = "the closed classes of an infinite model have different costs";
     if (!enclosure) return false;
 
     const Solution::Figure& cost = enclosure->cost;
@@ -237,7 +253,9 @@ class Refinement {
 
   bool is_done() const {
     // The checker adds its rounding and the tails.
-    const double enough = 0.98 * std::min(options_.tolerance, best_ && best_->is_checkable && options_.proves ? infinity : loosest_tolerance);
+    const double enough =
+        0.98 *
+        std::min(options_.tolerance, best_ && best_->is_checkable && options_.proves ? infinity : loosest_tolerance);
     if (!best_ || best_->cost.relative_error() > enough) return false;
     if (digits_ == Digits::many) return true;
     if (options_.tables && history_.result.cost.relative_error() > history_.aim() &&

@@ -6,10 +6,10 @@
 #include <utility>
 
 #include "lib/base/budget.hpp"
+#include "lib/cells/law_formulas.hpp"
+#include "lib/model/draw_reach.hpp"
 #include "lib/model/fault.hpp"
 #include "lib/model/limits.hpp"
-#include "lib/model/draw_reach.hpp"
-#include <cmath>
 
 namespace foster {
 namespace {
@@ -30,39 +30,6 @@ bool reads_state(const Model& model, const Event& event) {
   look_into(event.always);
   std::ranges::for_each(event.outcomes, look_into);
   return found;
-}
-
-/// Weights on 0, 1, ..., m with the first m moments of a Poisson law of mean `size`, or of a binomial law of `size`
-/// trials. By Newton's formula, E f(D) is the sum over r of E C(D, r) times the r-th difference of f at 0.
-std::vector<std::pair<Formula, Formula>> signed_law(const Formula& size, const std::optional<Formula>& chance) {
-  std::vector<std::pair<Formula, Formula>> masses;
-  Formula subsets = 1;  // E C(D, r)
-  for (int r = 0; r <= Expander::open_moments; ++r) {
-    masses.emplace_back(r, 0);
-    Rational ways = 1;
-    for (int j = r; j >= 0; --j) {
-      masses[j].second += subsets * ways;
-      ways = -ways * j / (r - j + 1);
-    }
-    subsets = subsets * (chance ? (size - r) * *chance : size) * (Rational(1) / (r + 1));
-  }
-  return masses;
-}
-
-/// Empty if the law is narrow enough to add up in full.
-std::vector<std::pair<Formula, Formula>> sketch_of(const Draw& draw, const std::vector<Rational>& parameters) {
-  std::vector<double> values(parameters.size());
-  std::ranges::transform(parameters, values.begin(), &Rational::to_double);
-  check_parameters(draw, values);
-  const Rational& p = parameters.back();
-  using enum Draw::Law;
-  const Rational mean = draw.law == poisson ? p : draw.law == binomial ? parameters[0] * p : (1 - p) / p;
-  const Rational variance = draw.law == poisson ? p : draw.law == binomial ? mean * (1 - p) : mean / p;
-  if (variance < 25) return {};
-  const Rational deviation(std::round(std::sqrt(variance.to_double())));
-  const Rational low = std::max(Rational(), mean.floor() - deviation);
-  const Rational high = mean.ceil() + deviation;
-  return {{low, (high - mean) / (high - low)}, {high, (mean - low) / (high - low)}};
 }
 
 }  // namespace
@@ -100,6 +67,7 @@ class Expander::Step {
         model_(*expander.model_),
         probe_(probe),
         symbolic_(model_, probe, action),
+        action_(action),
         detail_(detail),
         must_be_signed_(model_.events.size()) {}
 
@@ -119,7 +87,7 @@ class Expander::Step {
       if (!model_.continuous) branches = next_.take();
     }
     // The error in a price is bounded for one law at a time, and prices under two laws could cancel.
-    if (mixes_laws_ && has_prices_) throw OutOfBudget("a draw's law depends on chance within the slot");
+    if (mixes_laws_ && has_prices_) throw Undecidable("a draw's law depends on chance within the slot");
     return {cost_, model_.continuous ? next_.take() : std::move(branches)};
   } catch (const Fault& fault) {
     throw fault.under(model_, symbolic_.slots());
@@ -172,14 +140,15 @@ class Expander::Step {
     if (chance.is_zero()) return;
     const Formula fired = from.weight * chance;
     if (!event.draw) return fire(event, from.state, fired);
-    for (const auto& [value, probability] : law(*event.draw, from.state)) {
+    for (const auto& [value, probability] : law(event, from.state, fired)) {
       symbolic_.set_draw(value);
       if (!probability.is_zero()) fire(event, from.state, fired * probability);
     }
   }
 
-  std::vector<std::pair<Formula, Formula>> law(const Draw& draw, const SymbolicState& state) {
-    std::vector<std::pair<Formula, Formula>> masses;
+  Masses law(const Event& event, const SymbolicState& state, const Formula& fired) {
+    const Draw& draw = *event.draw;
+    Masses masses;
     if (draw.law == Draw::Law::table) {
       Formula total;
       for (const Expression& probability : draw.parameters) {
@@ -205,6 +174,7 @@ class Expander::Step {
     const bool are_exact = std::ranges::all_of(pinned, &Formula::is_constant);
     const FiniteLaw& known =
         expander_.laws_.try_emplace({&draw, parameters, are_exact}, draw, parameters, are_exact).first->second;
+    if (detail_ == Detail::true_laws && !known.is_exact()) return true_law(event, pinned, known.last(), state, fired);
     if (detail_ == Detail::given_draws && !known.is_exact()) {
       const std::optional<Formula> last =
           known.last() < Range::unbounded ? std::optional<Formula>(Rational(known.last())) : std::nullopt;
@@ -214,12 +184,39 @@ class Expander::Step {
     return masses;
   }
 
+  /// Fires the event on a draw that passes every test, to find from what value on it acts alike but for a price that is
+  /// affine. It pays here for what the lumped value leaves out of that price.
+  Masses true_law(const Event& event, const std::vector<Formula>& parameters, Int trials, SymbolicState state,
+                  const Formula& fired) {
+    constexpr Int most_values = 3000;
+    const int variable = model_.situation_size();
+    Int last = trials;
+    Formula slope;
+    if (event.draw->law != Draw::Law::binomial) {
+      for (Formula& value : state) value = probe_.pin(value);
+      Probe large(Region(model_),
+                  [&](const Test& test) { return test.form.terms[0].variable == variable || probe_.decide(test); });
+      Step tail(expander_, large, action_, Detail::given_draws);
+      tail.symbolic_.set_draw(Polynomial::variable(variable));
+      tail.fire(event, state, 1);
+      bool is_alike = tail.cost_.variables().empty() || tail.cost_.is_affine();
+      for (const Expansion::Branch& branch : tail.next_.take())
+        is_alike &= branch.weight.variables().empty() && std::ranges::all_of(branch.state, &Formula::is_constant);
+      last = is_alike ? large.region().box()[variable].min : Range::unbounded;
+      slope = tail.cost_.polynomial().coefficient(Monomial(variable));
+    }
+    if (last > most_values) throw Undecidable("too many values of a draw have different effects");
+    LumpedLaw lumped(*event.draw, parameters, last);
+    cost_ += fired * slope * lumped.overshoot;
+    return std::move(lumped.masses);
+  }
+
   /// A constant, to 200 bits.
   static Rational nearly(const Formula& constant) {
     const auto [lower, upper] = constant.enclosed_at({}, 320);
     const Rational width = (upper - lower) * Rational(2).pow(200);
     if (width > lower.abs() || (!width.is_zero() && width > (1 - lower).abs()))
-      throw OutOfBudget("a parameter of a law is too near 0 or 1 to round");
+      throw Undecidable("a parameter of a law is too near 0 or 1 to round");
     return lower;
   }
 
@@ -230,10 +227,10 @@ class Expander::Step {
   }
 
   /// `given_draws` checks the parameters, since under `moments` they may be read at states that never occur.
-  std::vector<std::pair<Formula, Formula>> open_law(const Draw& draw, const Formula& size, const SymbolicState& state) {
+  Masses open_law(const Draw& draw, const Formula& size, const SymbolicState& state) {
     const std::optional<DrawEffects> effects = affine_effects(model_, event_);
     if (!size.is_affine() || (detail_ == Detail::moments && !effects) || draw.law == Draw::Law::geometric)
-      throw OutOfBudget("a draw's law reads an unbounded variable, and more than its moments matter");
+      throw Undecidable("a draw's law reads an unbounded variable, and more than its moments matter");
     std::optional<Formula> chance;
     if (draw.law == Draw::Law::binomial) chance = probe_.pin_variables(symbolic_.value(draw.parameters[1], state));
     OpenLaws& seen = expander_.open_laws_;
@@ -244,7 +241,7 @@ class Expander::Step {
       for (std::size_t e = 0; e < must_be_signed_.size(); ++e)
         must_be_signed_[e] = must_be_signed_[e] || effects->events[e];
       is_signed_ = true;
-      return signed_law(size, chance);
+      return signed_law(size, chance, open_moments);
     }
     Rational slopes = size.constant().abs();
     bool is_whole = size.constant().is_integer();
@@ -313,6 +310,7 @@ class Expander::Step {
   const Model& model_;
   Probe& probe_;
   Symbolic symbolic_;
+  int action_;
   Detail detail_;
   bool averaged_ = false;
   int draws_done_ = 0;

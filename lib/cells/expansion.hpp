@@ -13,7 +13,7 @@ namespace foster {
 struct Expansion {
   struct Branch {
     SymbolicState state;
-    Formula weight;  // a probability or a rate, positive on the whole cell
+    Formula weight;          // a probability or a rate, positive on the whole cell
     bool is_signed = false;  // it stands for an open law, so its weight has any sign and its state may be out of range
   };
   Formula cost;  // per slot or per unit of time, with the expected costs of events
@@ -33,6 +33,8 @@ class Expander {
     moments,
     // Like `outcomes`, but a wide law that reads the state is two values with its mean and about its variance.
     sketch,
+    // Like `outcomes`, but no law is rounded. The values past which an event acts alike are taken together.
+    true_laws,
   };
 
   /// A law is open on a cell if its parameter takes infinitely many values there, as that of binomial(x, p) does.

@@ -73,6 +73,8 @@ Formula Formula::apply(Op op, const Formula& a, const Formula& b, Arithmetic ari
   return result;
 }
 
+Interval interval_of(Op op, const Interval& a, const Interval& b) { return combine(op, a, b, interval_function); }
+
 Op Formula::op() const { return tree_->op; }
 const Formula& Formula::left() const { return tree_->a; }
 const Formula& Formula::right() const { return tree_->b; }
@@ -80,6 +82,11 @@ const Formula& Formula::right() const { return tree_->b; }
 double Formula::at(std::span<const Int> point) const {
   if (!tree_) return polynomial_.at<double>(point);
   return combine(tree_->op, tree_->a.at(point), tree_->b.at(point), rounded_function);
+}
+
+double Formula::at_real(std::span<const double> point) const {
+  if (!tree_) return polynomial_.evaluate<double>([point](int i) { return point[i]; });
+  return combine(tree_->op, tree_->a.at_real(point), tree_->b.at_real(point), rounded_function);
 }
 
 Rational Formula::exactly_at(std::span<const Int> point) const {
@@ -101,7 +108,7 @@ ExactInterval Formula::enclosed_at(std::span<const Int> point, int bits) const {
 
 Interval Formula::over(std::span<const Range> box) const {
   if (!tree_) return polynomial_.evaluate<Interval>([box](int i) { return enclose(box[i]); });
-  return combine(tree_->op, tree_->a.over(box), tree_->b.over(box), interval_function);
+  return interval_of(tree_->op, tree_->a.over(box), tree_->b.over(box));
 }
 
 Formula Formula::restricted(std::span<const Range> box, Arithmetic arithmetic) const {

@@ -37,6 +37,7 @@ class Formula {
   const Formula& right() const;
 
   double at(std::span<const Int> point) const;
+  double at_real(std::span<const double> point) const;
   /// With any irrational step rounded to a double.
   Rational exactly_at(std::span<const Int> point) const;
   /// With any irrational step enclosed to this many bits.
@@ -60,5 +61,8 @@ class Formula {
   Polynomial polynomial_;
   std::shared_ptr<const Tree> tree_;
 };
+
+/// Any op from `add` on, where it has a value.
+Interval interval_of(Op op, const Interval& a, const Interval& b);
 
 }  // namespace foster

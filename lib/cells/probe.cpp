@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <utility>
 
-#include "lib/model/limits.hpp"
 #include "lib/base/budget.hpp"
 #include "lib/cells/quotient.hpp"
+#include "lib/model/limits.hpp"
 
 namespace foster {
 
@@ -40,7 +40,7 @@ bool Probe::is_positive(const Formula& formula) {
 
 void Probe::overflow() const {
   if (arithmetic_ == Arithmetic::rounded) throw ArithmeticError("an integer overflows");
-  throw OutOfBudget("the states do not part into finitely many cells, each with the same guards and affine updates");
+  throw Undecidable("the states do not part into finitely many cells, each with the same guards and affine updates");
 }
 
 /// Halving a variable that multiplies the whole of a polynomial, and is never 0, would tell nothing of its sign.
@@ -84,7 +84,7 @@ void Probe::halve_a_variable_of(const Formula& formula) {
     return std::pair(!range.contains(0), range.is_bounded() ? range.size() : Range::unbounded);
   };
   const std::vector<int> variables = formula.variables();
-  if (variables.empty()) throw OutOfBudget("an irrational number is too near a fraction to tell them apart");
+  if (variables.empty()) throw Undecidable("an irrational number is too near a fraction to tell them apart");
   halve(std::ranges::min(variables, {}, urgency));
 }
 
@@ -101,7 +101,7 @@ Formula Probe::pin_variables(const Formula& formula) {
 
 Rational Probe::pin(const Formula& formula) {
   const Formula value = pin_variables(formula);
-  if (!value.is_constant()) throw OutOfBudget("a number that must be a fraction is not known to be one");
+  if (!value.is_constant()) throw Undecidable("a number that must be a fraction is not known to be one");
   return value.constant();
 }
 

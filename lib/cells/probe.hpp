@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include "lib/base/budget.hpp"
 #include "lib/cells/formula.hpp"
 #include "lib/cells/landmarks.hpp"
 #include "lib/cells/region.hpp"
@@ -11,9 +12,14 @@ namespace foster {
 /// Chooses a side wherever a test cuts the region at hand: the side of a given point, or each side in turn.
 using Oracle = std::function<bool(const Test&)>;
 
+/// The model is beyond what exact cells can describe, however much time there is.
+class Undecidable : public OutOfBudget {
+  using OutOfBudget::OutOfBudget;
+};
+
 /// Answers questions about formulas by narrowing a region until they have one answer on all of it. Code that
 /// learns about the state only through a probe has therefore computed its result for the whole final region: a cell.
-/// In exact arithmetic it throws OutOfBudget for a question that no narrowing settles.
+/// In exact arithmetic it throws Undecidable for a question that no narrowing settles.
 class Probe {
  public:
   Probe(Region region, Oracle oracle, Landmarks* landmarks = nullptr, Arithmetic arithmetic = Arithmetic::exact)

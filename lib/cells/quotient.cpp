@@ -51,9 +51,22 @@ Signs Signs::of(const Interval& values) {
   return {!(values.lower >= 0), !(values.lower > 0 || values.upper < 0), !(values.upper <= 0)};
 }
 
+Interval values_of(const Formula& formula, std::span<const Range> box) {
+  if (formula.is_polynomial()) return formula.over(box);
+  const Interval plain = interval_of(formula.op(), values_of(formula.left(), box), values_of(formula.right(), box));
+  if (formula.op() != Op::divide) return plain;
+  try {
+    const Interval ratio = Quotient(formula, box).values();
+    return {std::max(plain.lower, ratio.lower), std::min(plain.upper, ratio.upper)};
+  } catch (const ArithmeticError&) {
+    return plain;
+  }
+}
+
 Signs signs_of(const Formula& formula, std::span<const Range> box) {
   pulse();
   Signs signs = Signs::of(formula.over(box));
+  if (!is_settled(signs) && !formula.is_polynomial()) signs = both(signs, Signs::of(values_of(formula, box)));
   if (!is_settled(signs) && !formula.is_polynomial()) signs = both(signs, by_structure(formula, box));
   try {
     if (is_settled(signs)) return signs;

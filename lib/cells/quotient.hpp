@@ -14,6 +14,9 @@ struct Signs {
   bool is_known() const { return !negative || !positive; }
 };
 
+/// Encloses the values of a formula, more closely than Formula::over() where it has ratios.
+Interval values_of(const Formula& formula, std::span<const Range> box);
+
 /// The signs of a formula that has a value on the whole box, or on the part of it that matters.
 Signs signs_of(const Formula& formula, std::span<const Range> box);
 

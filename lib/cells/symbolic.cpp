@@ -1,8 +1,8 @@
 #include "lib/cells/symbolic.hpp"
 
+#include <algorithm>
 #include "lib/model/evaluate.hpp"
 #include "lib/model/fault.hpp"
-#include <algorithm>
 
 namespace foster {
 namespace {
@@ -74,14 +74,18 @@ bool Symbolic::is_true(const Expression& expression, const SymbolicState& state)
   return located(expression, [&] { return probe_.is_positive(result) || probe_.is_negative(result); });
 }
 
-std::optional<Formula> if_branchless(const Model& model, Arithmetic arithmetic, const std::function<Formula(Probe&)>& work) {
+std::optional<Formula> if_branchless(const Model& model, Arithmetic arithmetic,
+                                     const std::function<Formula(Probe&)>& work) {
   bool branches = false;
   Point start = model.start();
   start.resize(model.situation_size());
-  Probe anywhere(Region(model), [&](const Test& test) {
-    branches = true;
-    return test.holds(start);
-  }, nullptr, arithmetic);
+  Probe anywhere(
+      Region(model),
+      [&](const Test& test) {
+        branches = true;
+        return test.holds(start);
+      },
+      nullptr, arithmetic);
   Formula result = work(anywhere);
   return branches ? std::nullopt : std::optional(std::move(result));
 }

@@ -34,6 +34,7 @@ class Symbolic {
 };
 
 /// What `work` gives on the whole lattice, if it never asks the probe to branch.
-std::optional<Formula> if_branchless(const Model& model, Arithmetic arithmetic, const std::function<Formula(Probe&)>& work);
+std::optional<Formula> if_branchless(const Model& model, Arithmetic arithmetic,
+                                     const std::function<Formula(Probe&)>& work);
 
 }  // namespace foster

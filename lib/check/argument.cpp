@@ -4,12 +4,12 @@
 #include <nlohmann/json.hpp>
 
 #include "lib/base/json.hpp"
+#include "lib/cells/symbolic.hpp"
 #include "lib/check/scores.hpp"
 #include "lib/model/limits.hpp"
 #include "lib/model/load.hpp"
-#include "lib/policy/parts.hpp"
 #include "lib/model/other_costs.hpp"
-#include "lib/cells/symbolic.hpp"
+#include "lib/policy/parts.hpp"
 
 namespace foster {
 namespace {
@@ -58,9 +58,9 @@ Argument::Argument(const Certificate& given, const Budget& budget, ProofSource s
   require(given.policy.empty() || !given.threshold, "the question names both a policy and a class");
   if (!given.policy.empty()) policy = read_policy(written, given.policy);
   if (given.threshold) threshold.emplace(written, *given.threshold, read_policy(written, given.fallback));
-  // A table that is closed by itself asks the policy what it does in each state.
-  if ((policy || threshold) && (given.theorem != Certificate::Theorem::bounds || !given.domain.pieces.empty()))
-    require_exact_scores(written, nlohmann::json::parse(policy ? given.policy : given.fallback));
+  const bool is_finite = given.theorem == Certificate::Theorem::bounds && given.domain.pieces.empty();
+  if (policy || threshold)
+    require_exact_scores(written, nlohmann::json::parse(policy ? given.policy : given.fallback), is_finite);
 }
 
 std::optional<Rational> Argument::jump() const {

@@ -2,8 +2,8 @@
 #include <algorithm>
 
 #include "lib/check/argument.hpp"
-#include "lib/check/far.hpp"
 #include "lib/check/exact_table.hpp"
+#include "lib/check/far.hpp"
 #include "lib/check/table_tails.hpp"
 
 namespace foster {
@@ -50,15 +50,21 @@ class TableBounds {
   }
 
  private:
+  /// Exact tables that are closed by themselves take the true laws, and so leave argument_.mixer with no tails.
+  Mixer& mixer() {
+    return is_exact_ && certificate_.domain.pieces.empty() ? argument_.mixer.true_laws() : argument_.mixer;
+  }
+
   /// Call this once the residuals of a table have met the laws of all its states.
   const Tails& tails() {
     if (tails_) return *tails_;
     tails_ = argument_.lattice.tails();
     if (tails_->open.are_met) tails_->pinned = argument_.mixer.moves().rounded_laws();
     if (certificate_.domain.pieces.empty() && argument_.mixer.has_tails()) {
-      tails_ = table_tails(argument_.mixer, argument_.mixer.moves().rounded_laws(), space_, [this](const Point& landing) {
-        require(space_.find(landing) != no_state, "the tail of a draw leaves the table");
-      });
+      tails_ =
+          table_tails(argument_.mixer, argument_.mixer.moves().rounded_laws(), space_, [this](const Point& landing) {
+            require(space_.find(landing) != no_state, "the tail of a draw leaves the table");
+          });
     }
     return *tails_;
   }
@@ -87,7 +93,7 @@ class TableBounds {
                const ResidualOptions& options) {
     if (is_exact_) {
       const ExactFunction h{space_, argument_.exact_table(name), &certificate_.domain, beyond};
-      return {exact_residuals(argument_.mixer, h, actors).rounded(),
+      return {exact_residuals(mixer(), h, actors).rounded(),
               Interval(std::ranges::max(h.values, {}, &Rational::abs)).magnitude(),
               beyond == nullptr || excess_over_beyond(h, side) <= 0};
     }
@@ -138,19 +144,18 @@ class TableBounds {
   /// g(s) - e. The upper bound is the same with every inequality turned.
   double by_gains(const std::string& name, const Actors& actors) {
     require(certificate_.domain.pieces.empty(), "gains need a table that is closed by itself");
-    Mixer& mixer = argument_.mixer;
     const auto conclude = [&](const auto& drift, const Interval& bounds) {
       require(name == "lower" ? drift.lower >= 0 : drift.upper <= 0, "the gains drift the wrong way");
       return name == "lower" ? bounds.lower : bounds.upper;
     };
     if (is_exact_) {
       const std::span<const Rational> gains = argument_.exact_table(name + " gains");
-      const ExactInterval excess = exact_residuals(mixer, {space_, argument_.exact_table(name)}, actors, true, gains);
-      return conclude(exact_residuals(mixer, {space_, gains}, actors, false), (excess + gains[start_]).rounded());
+      const ExactInterval excess = exact_residuals(mixer(), {space_, argument_.exact_table(name)}, actors, true, gains);
+      return conclude(exact_residuals(mixer(), {space_, gains}, actors, false), (excess + gains[start_]).rounded());
     }
     const std::span<const double> gains = argument_.table(name + " gains");
-    const Interval excess = table_residuals(mixer, {space_, argument_.table(name)}, actors, {.subtracted = gains});
-    return conclude(table_residuals(mixer, {space_, gains}, actors, {.with_cost = false}),
+    const Interval excess = table_residuals(mixer(), {space_, argument_.table(name)}, actors, {.subtracted = gains});
+    return conclude(table_residuals(mixer(), {space_, gains}, actors, {.with_cost = false}),
                     Interval(gains[start_]) + excess);
   }
 

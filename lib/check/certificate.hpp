@@ -46,10 +46,10 @@ struct Certificate {
   std::map<std::string, Piecewise> functions;
   std::map<std::string, Rational> constants;
   std::shared_ptr<const StateSpace> space;
-  std::map<std::string, std::vector<double>> tables;  // on `space`
+  std::map<std::string, std::vector<double>> tables;          // on `space`
   std::map<std::string, std::vector<Rational>> exact_tables;  // in their place, where doubles are too short
-  std::vector<Point> path;                            // from the start
-  std::vector<Point> stride;                          // on from the path's end, and can be repeated for ever
+  std::vector<Point> path;                                    // from the start
+  std::vector<Point> stride;                                  // on from the path's end, and can be repeated for ever
   std::map<std::string, Proof> proofs;
 
   Conclusion claimed;

@@ -34,6 +34,8 @@ Conclusion conclude(const Certificate& certificate, const Budget& budget, ProofS
   }
 } catch (const Fault& fault) {
   throw Rejected(fmt::format("the model misbehaves in the closed set: {}", fault.what()));
+} catch (const Undecidable& error) {
+  throw Rejected(error.what());
 } catch (const ArithmeticError& error) {
   throw Rejected(error.what());
 } catch (const InputError& error) {

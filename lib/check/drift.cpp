@@ -8,8 +8,9 @@ namespace foster {
 
 Condition drift_condition(const Model& model, const Domain& domain, const Expression& lyapunov, Conduct conduct) {
   // A function with no branch is one polynomial, whose drift needs only the moments of the jumps.
-  const std::optional<Formula> whole = if_branchless(
-      model, Arithmetic::exact, [&](Probe& anywhere) { return Symbolic(model, anywhere, 0).value(lyapunov, identity_state(model)); });
+  const std::optional<Formula> whole = if_branchless(model, Arithmetic::exact, [&](Probe& anywhere) {
+    return Symbolic(model, anywhere, 0).value(lyapunov, identity_state(model));
+  });
   if (!whole) return {.conduct = std::move(conduct), .minus_drifting = lyapunov};
   return {.conduct = std::move(conduct), .drifting = Piecewise(domain.pieces.size(), -polynomial_of(*whole))};
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <set>
 #include "lib/cells/quotient.hpp"
 #include "lib/check/rejected.hpp"
 
@@ -10,6 +11,13 @@ namespace {
 
 constexpr int most_cleared_degree = 4;
 constexpr std::size_t most_boxed_factors = 5;
+
+/// Whether it is the exponential of a polynomial that falls without bound, and never rises far.
+bool is_decaying(const Formula& f, std::span<const Range> box) {
+  if (f.is_polynomial() || f.op() != Op::exp || !f.left().is_polynomial()) return false;
+  const Interval exponent = f.left().over(box);
+  return exponent.lower == -infinity && std::isfinite(exponent.upper);
+}
 
 /// Polynomials on either side of a formula, over a box.
 class Bracketing {
@@ -34,8 +42,10 @@ class Bracketing {
         return above(a) - below(b);
       case Op::multiply:
         require_tame(!signs_of(a, box_).negative && !signs_of(b, box_).negative);
+        if (const double most = damped_bound(a, b); std::isfinite(most)) return Rational(most);
         return above(a) * above(b);
       case Op::divide:
+        if (const std::optional<Polynomial> bound = linear_bound(f)) return *bound;
         require_tame(!signs_of(a, box_).negative);
         return above(a).scaled(1 / least_positive(b));
       case Op::log: {
@@ -50,27 +60,41 @@ class Bracketing {
   }
 
  private:
-  static void require_tame(bool holds) { require(holds, "a rate or a cost is not shown to lie between two polynomials"); }
+  static void require_tame(bool holds) {
+    require(holds, "a rate or a cost is not shown to lie between two polynomials");
+  }
 
   static Polynomial finite(double value) {
     require_tame(std::isfinite(value));
     return Rational(value);
   }
 
-  Interval values(const Formula& f) const {
-    const Interval plain = f.over(box_);
-    try {
-      const Interval ratio = Quotient(f, box_).values();
-      return {std::max(plain.lower, ratio.lower), std::min(plain.upper, ratio.upper)};
-    } catch (const ArithmeticError&) {
-      return plain;
-    }
-  }
+  Interval values(const Formula& f) const { return values_of(f, box_); }
 
   Rational least_positive(const Formula& f) const {
     const double least = values(f).lower;
     require_tame(least > 0);
     return finite(least).constant();
+  }
+
+  /// Of a polynomial of degree k times exp(u), with u <= m. Then exp(u) <= exp(m) / (1 + (m - u) / k)^k.
+  double damped_bound(const Formula& p, const Formula& decay) const {
+    if (!p.is_polynomial() || p.is_constant() || !is_decaying(decay, box_)) return infinity;
+    const Rational most(values(decay.left()).upper);
+    const int k = p.polynomial().degree();
+    const Formula below = Formula::apply(Op::power, 1 + (most - decay.left()) * (Rational(1) / k), k);
+    return (values(Formula::apply(Op::divide, p, below)) * Formula::apply(Op::exp, most, 0).over({})).upper;
+  }
+
+  /// A ratio such as x y / (x + y) is at most a multiple of 1 + the sum of its variables.
+  std::optional<Polynomial> linear_bound(const Formula& f) const {
+    std::vector<int> variables = f.variables();
+    Polynomial size(1);
+    for (const int i : std::set(variables.begin(), variables.end())) {
+      if (box_[i].min >= 0) size += Polynomial::variable(i);
+    }
+    const double most = values(Formula::apply(Op::divide, f, size)).upper;
+    return std::isfinite(most) ? std::optional(size.scaled(Rational(most))) : std::nullopt;
   }
 
   /// For a >= m > 0, a^e is at most a^n m^(e - n) if n >= e, and at least that if n <= e.
@@ -162,6 +186,8 @@ class Factoring {
         if (atom != nullptr) factor = factor * *atom;
         if (atom == nullptr) plain = plain * Monomial(monomial[k]);
       }
+      if (is_decaying(factor, box_) && plain.degree() > 0 && !signs_of(Polynomial(plain, 1), box_).negative)
+        factor = Polynomial(std::exchange(plain, {}), 1) * factor;
       const Rational known = factor.is_constant() ? std::exchange(factor, 1).constant() : 1;
       if (!coefficient.is_zero()) result.emplace_back(index(factor), Polynomial(plain, known * coefficient) * multiple);
     };
@@ -229,6 +255,7 @@ std::vector<Mixture> Envelopes::corners(Probe& probe, std::vector<Mixture> mixtu
         return sum;
       };
       Mixture& corner = result.emplace_back(mixture);
+      corner.is_corner = true;
       corner.total = corner.total * factoring.denominator();
       for (Mixture::Part& part : corner.parts) {
         Move move = *part.move;

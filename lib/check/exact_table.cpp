@@ -31,7 +31,8 @@ class MenuBuilder {
       Probe probe(Region(mixer_.model()), AtPoint{state_});
       const Mixture mixture = mixer_.mixtures(probe, conduct).front();
       const Rational each = share / mixture.total.at<Rational>(state_);
-      for (const auto& [move, weight] : mixture.parts) menus.push_back({row(*move, each * weight.at<Rational>(state_))});
+      for (const auto& [move, weight] : mixture.parts)
+        menus.push_back({row(*move, each * weight.at<Rational>(state_))});
       return;
     }
     std::vector<double> probabilities(mixer_.model().action_count());
@@ -53,6 +54,16 @@ class MenuBuilder {
   std::vector<ExactMenu> menus;
 
  private:
+  /// A tail's probability is a difference that cancels, so it may need many more digits than it keeps.
+  ExactInterval rate(const Formula& weight) const {
+    for (int bits = bits_ + 16;; bits *= 2) {
+      ExactInterval value = weight.enclosed_at(state_, bits);
+      if (value.is_point() || bits > int(most_table_bits) ||
+          (value.upper - value.lower) * Rational(2).pow(bits_) < value.lower)
+        return value;
+    }
+  }
+
   ExactRow row(const Move& move, const Rational& share) const {
     ExactRow result{move.cost.enclosed_at(state_, bits_) * share};
     Point landing(state_.size());
@@ -60,7 +71,7 @@ class MenuBuilder {
       transition.jump->apply(state_, landing);
       require(std::ranges::all_of(landing, [](Int value) { return std::abs(value) < limits::magnitude; }),
               "a state overflows");
-      if (landing != state_) result.jumps.emplace_back(landing, transition.weight.enclosed_at(state_, bits_) * share);
+      if (landing != state_) result.jumps.emplace_back(landing, rate(transition.weight) * share);
     }
     return result;
   }
@@ -107,8 +118,10 @@ ExactInterval exact_residuals(Mixer& mixer, const ExactFunction& h, const Actors
       std::optional<ExactInterval> least;
       for (const ExactRow& row : menu) {
         ExactInterval value = with_cost ? row.cost : ExactInterval();
-        for (const auto& [landing, rate] : row.jumps) value = value + rate * (exact_value(h, landing) - h.values[index]);
-        least = !least ? value : ExactInterval(std::min(least->lower, value.lower), std::min(least->upper, value.upper));
+        for (const auto& [landing, rate] : row.jumps)
+          value = value + rate * (exact_value(h, landing) - h.values[index]);
+        least =
+            !least ? value : ExactInterval(std::min(least->lower, value.lower), std::min(least->upper, value.upper));
       }
       residual = residual + *least;
     }

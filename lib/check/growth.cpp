@@ -28,7 +28,8 @@ struct Carrying {
 /// The most that a shift adds to |x|_1.
 Int rise(const Model& model, const Jump& shift) {
   Int sum = 0;
-  for (const int i : model.x_slots()) sum += model.state[i].range.min >= 0 ? shift.offset()[i] : std::abs(shift.offset()[i]);
+  for (const int i : model.x_slots())
+    sum += model.state[i].range.min >= 0 ? shift.offset()[i] : std::abs(shift.offset()[i]);
   return sum;
 }
 
@@ -55,8 +56,10 @@ std::optional<Polynomial> Regularity::observe(const Model& model, Probe& probe, 
   bool leads_outward = false;
   for (const auto& [move, share] : mixture.parts) {
     for (const auto& [jump, weight, is_signed] : move->transitions) {
-      if (is_signed) continue;
+      if (is_signed || (!model.continuous && jump->is_shift())) continue;
       const int degree = model.continuous ? degree_in_large(polynomial_of(weight), box, model.state_size()) : 0;
+      // A shift may be fast at another corner, and only the inequalities of all corners add up to the true one.
+      leads_outward |= mixture.is_corner && model.continuous && jump->is_shift() && rise(model, *jump) > 0;
       if (degree == 0 && jump->is_shift()) continue;
       const Carrying carrying(*jump, box, model.state_size());
       bounded &= degree == 0 && carrying.shifts;

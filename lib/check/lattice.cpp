@@ -74,7 +74,8 @@ Regularity Lattice::check_closed(const Conduct& conduct, const std::optional<Rat
 void Lattice::check_tails(const Conduct& conduct, const std::optional<Rational>& jump) {
   tails_ = Tails(model_, jump);
   Polynomial allowance(jump.value_or(0));
-  for (int k = 0; k < tails_.draws; ++k) allowance += Polynomial(Monomial(model_.situation_size() + k), jump.value_or(0));
+  for (int k = 0; k < tails_.draws; ++k)
+    allowance += Polynomial(Monomial(model_.situation_size() + k), jump.value_or(0));
   const auto visit = [&](Probe& probe, int, const Mixture& mixture) {
     std::vector<Polynomial> inequalities;
     for (const auto& [move, weight] : mixture.parts) {
@@ -93,6 +94,9 @@ void Lattice::check_tails(const Conduct& conduct, const std::optional<Rational>&
   };
   cover("closed for all draws", {mixer_.given_draws(), Envelopes::Ratios::enclosed}, conduct, {}, together, visit);
   tails_.take_laws(mixer_.given_draws().moves());
+
+  // These cells are finer, so a law that was open on the others may be rounded here.
+  std::ranges::copy(mixer_.moves().rounded_laws(), std::back_inserter(tails_.laws));
 
   // Signed weights give the mean of one polynomial, and not of a function that changes from piece to piece.
   const Expander::OpenLaws& open = mixer_.moves().open_laws();

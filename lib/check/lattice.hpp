@@ -3,12 +3,12 @@
 #include <functional>
 #include <string>
 
+#include "lib/check/envelope.hpp"
 #include "lib/check/flow.hpp"
+#include "lib/check/growth.hpp"
 #include "lib/check/mixture.hpp"
 #include "lib/check/positivity.hpp"
 #include "lib/check/tails.hpp"
-#include "lib/check/envelope.hpp"
-#include "lib/check/growth.hpp"
 
 namespace foster {
 

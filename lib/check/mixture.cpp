@@ -4,8 +4,8 @@
 
 #include "lib/check/domain.hpp"
 #include "lib/check/positivity.hpp"
-#include "lib/policy/rule.hpp"
 #include "lib/model/draw_reach.hpp"
+#include "lib/policy/rule.hpp"
 
 namespace foster {
 namespace {
@@ -44,16 +44,14 @@ Mixer::Mixer(const Model& model, const Budget& budget, Expander::Detail detail)
       pins_open_laws_(detail == Expander::Detail::outcomes && may_have_open_laws(model)),
       observations_(model.joint_observations()) {}
 
-Mixer& Mixer::for_cells() {
-  if (!pins_open_laws_) return *this;
-  if (!for_cells_) for_cells_ = std::make_unique<Mixer>(model(), moves_.budget(), Expander::Detail::moments);
-  return *for_cells_;
+Mixer& Mixer::in_detail(std::unique_ptr<Mixer>& other, Expander::Detail detail) {
+  if (!other) other = std::make_unique<Mixer>(model(), moves_.budget(), detail);
+  return *other;
 }
 
-Mixer& Mixer::given_draws() {
-  if (!given_draws_) given_draws_ = std::make_unique<Mixer>(model(), moves_.budget(), Expander::Detail::given_draws);
-  return *given_draws_;
-}
+Mixer& Mixer::for_cells() { return pins_open_laws_ ? in_detail(for_cells_, Expander::Detail::moments) : *this; }
+Mixer& Mixer::given_draws() { return in_detail(given_draws_, Expander::Detail::given_draws); }
+Mixer& Mixer::true_laws() { return in_detail(true_laws_, Expander::Detail::true_laws); }
 
 std::vector<Mixture> Mixer::mixtures(Probe& probe, int action) {
   const Move& move = moves_.find(action, Within{probe});

@@ -15,6 +15,7 @@ struct Mixture {
   };
   std::vector<Part> parts;
   Polynomial total{1};
+  bool is_corner = false;  // its moves only enclose true ones, so their weights may be negative
   bool attainable = true;  // false if it only encloses what policies do, as though they could pick the observation
 };
 
@@ -29,6 +30,8 @@ class Mixer {
   Mixer& for_cells();
   /// The mixer whose rounded draws are variables.
   Mixer& given_draws();
+  /// The mixer that rounds no law, for the states of a finite model.
+  Mixer& true_laws();
   /// Whether any draw met so far is rounded or open.
   bool has_tails() const { return !moves_.rounded_laws().empty() || moves_.open_laws().are_met; }
   const std::vector<Model::JointObservation>& observations() const { return observations_; }
@@ -39,12 +42,13 @@ class Mixer {
   std::vector<Mixture> mixtures(Probe& probe, int action);
 
  private:
+  Mixer& in_detail(std::unique_ptr<Mixer>& other, Expander::Detail detail);
   std::vector<Mixture> following(Probe& probe, Rule* rule);
   std::vector<Mixture> every_choice(Probe& probe);
 
   Moves moves_;
   bool pins_open_laws_;
-  std::unique_ptr<Mixer> for_cells_, given_draws_;
+  std::unique_ptr<Mixer> for_cells_, given_draws_, true_laws_;
   std::vector<Model::JointObservation> observations_;
 };
 

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <ranges>
 
+#include <unordered_map>
+#include "lib/base/hash.hpp"
 #include "lib/check/rejected.hpp"
 #include "lib/model/limits.hpp"
 
@@ -91,9 +93,10 @@ class RunChecker {
 
   /// A number within 4 epsilon times the size of the value at point_. What would underflow counts as such an error.
   std::pair<double, double> value_and_size(const Formula& formula) {
-    if (formula.is_polynomial()) {
-      const double value = nearest_double(formula.exactly_at(point_));
-      return {value, std::abs(value)};
+    if (formula.is_polynomial() || mixer_.model().graph.is_exact()) {
+      const Rational exact = formula.exactly_at(point_);
+      if (const double value = exact.to_double(); exact.is_zero() || (value != 0 && is_ordinary(value)))
+        return {value, std::abs(value)};
     }
     point_box_.clear();
     for (const Int value : point_) point_box_.push_back({value, value});
@@ -103,6 +106,18 @@ class RunChecker {
     require(range.magnitude() < 1e100, "a rate or a cost is too large to check");
     if (range.magnitude() < 1e-99) return {0, range.magnitude() == 0 ? 0 : 1e-99 / epsilon};
     return {(range.lower + range.upper) / 2, range.magnitude() + (range.upper - range.lower) / (4 * epsilon)};
+  }
+
+  double beyond(const Point& state) {
+    const auto [entry, added] = beyond_.try_emplace(state);
+    double& value = entry->second;
+    if (!added) return value;
+    require(std::ranges::all_of(state, [](Int x) { return std::abs(x) < limits::magnitude; }), "a state overflows");
+    const Polynomial& piece = (*h_.beyond)[h_.domain->position(h_.domain->grid.piece_at(state))];
+    value = h_.side * Interval(piece.at<Rational>(state) * h_.side).upper;
+    if (value != 0 && std::abs(value) < 1e-99) value = h_.side * 1e-99;
+    require(is_ordinary(value), "a function is too large to check");
+    return value;
   }
 
   /// h after a jump from each state of the run.
@@ -115,12 +130,7 @@ class RunChecker {
       jump.apply(point_, landing_);
       const bool inside = h_.space.lines().contains(landing_);
       if (!inside && h_.beyond != nullptr) {
-        require(std::ranges::all_of(landing_, [](Int value) { return std::abs(value) < limits::magnitude; }),
-                "a state overflows");
-        const Polynomial& piece = (*h_.beyond)[h_.domain->position(h_.domain->grid.piece_at(landing_))];
-        landed_[k] = h_.side * Interval(piece.at<Rational>(landing_) * h_.side).upper;
-        if (landed_[k] != 0 && std::abs(landed_[k]) < 1e-99) landed_[k] = h_.side * 1e-99;
-        require(is_ordinary(landed_[k]), "a function is too large to check");
+        landed_[k] = beyond(landing_);
         continue;
       }
       const bool inside_along_axis = h_.space.box()[axis_].contains(landing_[axis_]);
@@ -201,6 +211,7 @@ class RunChecker {
 
   Point state_, point_, landing_;
   Box point_box_;
+  std::unordered_map<Point, double, Hash> beyond_;
   std::span<const double> here_;
   std::vector<const Move*> allowed_, moves_;
   std::vector<int> row_of_;  // for each joint observation and then each action: an index into moves_, or -1

@@ -21,8 +21,9 @@ void for_each_move(Mixer& mixer, const std::vector<Range>& box, const std::funct
       pulse(10);
       // With the fixed variables put in, tests that differ only in those are seen to be the same.
       const auto within = [&](const Test& test) {
-        return test.form.terms.size() == 1 ? probe.decide(test)
-                                           : probe.is_positive(test.form.to_polynomial() - Rational(test.threshold - 1));
+        return test.form.terms.size() == 1
+                   ? probe.decide(test)
+                   : probe.is_positive(test.form.to_polynomial() - Rational(test.threshold - 1));
       };
       if (const Move& move = mixer.moves().find(action, within); move.allowed) visit(probe, move);
     });
@@ -31,7 +32,8 @@ void for_each_move(Mixer& mixer, const std::vector<Range>& box, const std::funct
 
 }  // namespace
 
-Tails table_tails(Mixer& mixer, std::vector<const FiniteLaw*> laws, const StateSpace& space, const std::function<void(const Point&)>& visit) {
+Tails table_tails(Mixer& mixer, std::vector<const FiniteLaw*> laws, const StateSpace& space,
+                  const std::function<void(const Point&)>& visit) {
   const Model& model = mixer.model();
   Tails tails(model, std::nullopt);
   tails.pinned = std::move(laws);

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "lib/check/rejected.hpp"
 #include "lib/check/growth.hpp"
+#include "lib/check/rejected.hpp"
 
 namespace foster {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "lib/check/domain.hpp"
 #include "lib/cells/moves.hpp"
+#include "lib/check/domain.hpp"
 
 namespace foster {
 

@@ -99,7 +99,9 @@ bool has_exact_scores(const Model& model, bool of_cost) {
 }
 
 bool may_have_open_laws(const Model& model) {
-  const auto is_unbounded = [&](int slot) { return slot < model.state_size() && !model.state[slot].range.is_bounded(); };
+  const auto is_unbounded = [&](int slot) {
+    return slot < model.state_size() && !model.state[slot].range.is_bounded();
+  };
   return std::ranges::any_of(model.events, [&](const Event& event) {
     return event.draw && std::ranges::any_of(model.graph.reads(event.draw->parameters[0].node), is_unbounded);
   });

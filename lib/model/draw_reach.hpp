@@ -1,8 +1,8 @@
 #pragma once
 
-#include "lib/model/model.hpp"
 #include <optional>
 #include <vector>
+#include "lib/model/model.hpp"
 
 namespace foster {
 

@@ -105,6 +105,7 @@ std::optional<Rational> rational_function(Op op, const Rational& a, const Ration
   if (op == Op::sqrt) return a.root(2);
   if (op == Op::exp) return a.is_zero() ? std::optional(Rational(1)) : std::nullopt;
   if (op == Op::log) return a == 1 ? std::optional(Rational()) : std::nullopt;
+  if (a.is_zero() || a == 1) return a.pow(b.sign());
   const std::optional<Int> degree = b.denominator().to_int();
   const std::optional<Rational> root = degree ? a.root(*degree) : std::nullopt;
   return root ? rational_function(op, *root, b * *degree) : std::nullopt;

@@ -80,7 +80,8 @@ NodeId Graph::folded(NodeId id) try {
     taken_as_exact_.emplace_back(size > largest_origin ? no_node : id, result);
     return constant(result);
   }
-  nodes_.push_back({Op::constant, result.is_integer(), {NodeId(constants_.size()), id, size}, result.to_double(), false});
+  nodes_.push_back(
+      {Op::constant, result.is_integer(), {NodeId(constants_.size()), id, size}, result.to_double(), false});
   constants_.push_back(result);
   return NodeId(nodes_.size() - 1);
 } catch (const ArithmeticError& error) {

@@ -119,7 +119,7 @@ struct Model {
   Source source;
   std::vector<std::string> settings;  // each "name=value", as given to --set
 
-  std::string measure;                // if not empty, what it pays in place of the costs in its text
+  std::string measure;  // if not empty, what it pays in place of the costs in its text
   bool continuous = false;
   Graph graph;
   std::vector<Variable> state, observations, decisions;

@@ -49,7 +49,9 @@ ExactInterval operator+(const ExactInterval& a, const ExactInterval& b) {
   return {a.lower + b.lower, a.upper + b.upper};
 }
 
-ExactInterval operator-(const ExactInterval& a, const ExactInterval& b) { return a + ExactInterval(-b.upper, -b.lower); }
+ExactInterval operator-(const ExactInterval& a, const ExactInterval& b) {
+  return a + ExactInterval(-b.upper, -b.lower);
+}
 
 ExactInterval operator*(const ExactInterval& a, const ExactInterval& b) {
   if (a.is_point() && b.is_point()) return a.lower * b.lower;

@@ -27,8 +27,10 @@ PolicyPtr read_part(const Model& model, const json& part, const BlackBoxReader& 
   if (kind == "rule") return std::make_shared<Rule>(model, part.at("name"), part.value("keeps observation", false));
   if (kind == "clipped") {
     Rule::Clipped clipped;
-    for (const auto& [min, max] : part.at("box").get<std::vector<std::pair<Int, Int>>>()) clipped.box.push_back({min, max});
-    for (const Int action : part.at("actions")) clipped.actions.push_back(int(std::clamp<Int>(action, -1, model.action_count())));
+    for (const auto& [min, max] : part.at("box").get<std::vector<std::pair<Int, Int>>>())
+      clipped.box.push_back({min, max});
+    for (const Int action : part.at("actions"))
+      clipped.actions.push_back(int(std::clamp<Int>(action, -1, model.action_count())));
     return std::make_shared<Rule>(model, std::move(clipped));
   }
   if (kind == "unknown" && !read_black_box) return std::make_shared<UnknownPolicy>();

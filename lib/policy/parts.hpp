@@ -8,8 +8,8 @@
 namespace foster {
 
 /// The keys of a saved policy under which every number is whole.
-inline const std::set<std::string> whole_policy_fields{"runs",  "observations", "states", "nodes",
-                                                       "parts", "radius",       "power",  "state_inputs", "box", "actions"};
+inline const std::set<std::string> whole_policy_fields{"runs",   "observations", "states",       "nodes", "parts",
+                                                       "radius", "power",        "state_inputs", "box",   "actions"};
 
 /// The policy with each black box in it, at any depth, replaced by one that may do anything.
 nlohmann::json without_black_boxes(nlohmann::json policy);

@@ -4,11 +4,11 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
-#include "lib/base/estimate.hpp"
-#include "lib/model/fault.hpp"
-#include "lib/model/draw_reach.hpp"
-#include "lib/model/limits.hpp"
 #include "lib/base/budget.hpp"
+#include "lib/base/estimate.hpp"
+#include "lib/model/draw_reach.hpp"
+#include "lib/model/fault.hpp"
+#include "lib/model/limits.hpp"
 
 namespace foster {
 namespace {
@@ -270,8 +270,8 @@ Formula Rule::cost_change(Probe& probe, int action) {
   return sum;
 }
 
-/// The mean over the observation that the state will come with. Where the cost depends on the decisions, it is the least
-/// over those allowed.
+/// The mean over the observation that the state will come with. Where the cost depends on the decisions, it is the
+/// least over those allowed.
 Formula Rule::state_cost(Probe& probe, const SymbolicState& state, Supposed supposed) const {
   pulse();
   if (supposed.size() < averaged_.size()) {

@@ -17,7 +17,8 @@ namespace foster {
 class Rule : public Policy, public std::enable_shared_from_this<Rule> {
  public:
   /// Throws InputError if the model has no rule of this name.
-  /// With `keeps_observation`, greedy prices the next state by this slot's observation, as it does in files of version 1.
+  /// With `keeps_observation`, greedy prices the next state by this slot's observation, as it does in files of
+  /// version 1.
   Rule(const Model& model, std::string name, bool keeps_observation = false);
 
   /// An action for each situation of a small box, in lexicographic order. Any other acts as the nearest one does.

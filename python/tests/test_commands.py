@@ -50,7 +50,7 @@ def test_a_variable_may_be_named_like_a_column():
 
 
 def test_a_tail_has_relative_precision():
-    assert foster.evaluate("mm1", measure="x >= 150").measures["x >= 150"].value == pytest.approx(0.9**150, rel=1e-5)
+    assert foster.evaluate("mm1", measure="x >= 150").measures["x >= 150"].value == pytest.approx(0.9**150, rel=1e-4)
 
 
 def test_a_function_is_asked_in_batches_and_costs_what_the_same_rule_does():

@@ -8,8 +8,8 @@
 #include "lib/model/evaluate.hpp"
 #include "lib/model/fault.hpp"
 #include "lib/model/load.hpp"
-#include "solvers/exact/walls.hpp"
 #include "solvers/certify/far_states.hpp"
+#include "solvers/exact/walls.hpp"
 
 namespace foster {
 namespace {

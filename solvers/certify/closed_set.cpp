@@ -44,16 +44,19 @@ PieceGraph::PieceGraph(Mixer& mixer, Grid grid, Conduct conduct)
 
 void PieceGraph::follow(Mixer& mixer, Probe& probe, std::set<Grid::Piece>& reached) {
   mixer.moves().budget().check_time();
-  const std::vector<Mixture> mixtures = mixer.mixtures(probe, conduct_);
+  const double pieces = grid_.piece_count();
+  std::vector<Mixture> mixtures = mixer.mixtures(probe, conduct_);
   for (const Mixture& mixture : mixtures) {
     for (const auto& [move, weight] : mixture.parts)
-      seen_.has_varying_rates |= !std::ranges::all_of(move->transitions, &Formula::is_constant, &Move::Transition::weight);
+      seen_.has_varying_rates |=
+          !std::ranges::all_of(move->transitions, &Formula::is_constant, &Move::Transition::weight);
   }
-  for (const Mixture& mixture : envelopes_.corners(probe, mixtures, Envelopes::Ratios::enclosed)) {
+  for (const Mixture& mixture : envelopes_.corners(probe, std::move(mixtures), Envelopes::Ratios::enclosed)) {
     for (const auto& [move, weight] : mixture.parts) {
       note_cost(probe.simplified(move->cost).polynomial());
+      if (pieces == 1 && &mixer == &mixer_) continue;
       for (const Move::Transition& transition : move->transitions) {
-        if (grid_.has_cuts() && double(reached.size()) < grid_.piece_count()) reached.insert(grid_.piece_of(probe, transition.jump));
+        if (double(reached.size()) < pieces) reached.insert(grid_.piece_of(probe, transition.jump));
         if (&mixer != &mixer_) note_jump(probe.region(), *transition.jump);
       }
     }

@@ -2,9 +2,9 @@
 
 #include <set>
 
+#include "lib/check/envelope.hpp"
 #include "lib/check/lattice.hpp"
 #include "lib/model/state_space.hpp"
-#include "lib/check/envelope.hpp"
 
 namespace foster {
 

@@ -9,17 +9,17 @@
 #include "lib/policy/unknown.hpp"
 #include "solvers/certify/exact_tables.hpp"
 #include "solvers/certify/finite_bounds.hpp"
+#include "solvers/certify/several_classes.hpp"
 #include "solvers/exact/tables.hpp"
 #include "solvers/linear/vectors.hpp"
-#include "solvers/certify/several_classes.hpp"
 
 namespace foster {
 namespace {
 
 /// Moving a wall may never stop it from paying to stay beyond, so after this many tries wide bounds will do.
 constexpr int most_given_up = 3;
-/// With more terms than this in the rows of a state, the cells beyond the box are too many to clip.
-constexpr std::size_t most_clipped_terms = 2000;
+/// With more rows than this in a state, each with as many jumps, the cells beyond the box are too many to clip.
+constexpr std::size_t most_clipped_rows = 40;
 
 /// A short fraction at or a little below x.
 Rational rounded_down(double x) {
@@ -47,7 +47,6 @@ std::string policy_text(const Question& question, const Stencil& stencil) {
   return json.dump();
 }
 
-
 /// By how much a table is on the wrong side of a function, with room for the next solve to differ.
 Rational excess_of(const Model& model, const StateSpace& space, const Vector& table, const Continuation& g, int side) {
   const double excess = excess_over_beyond(model, {space, table, g.domain.get(), &g.pieces, false, side});
@@ -61,10 +60,9 @@ Vector rounded(const std::vector<Rational>& exact) {
   return values;
 }
 
-std::size_t most_terms(const Stencil& stencil) {
-  std::size_t most = 0;
-  for (const Run& run : stencil.runs()) most = std::max(most, run.pattern->rows.size() * run.pattern->rows[0].terms.size());
-  return most;
+bool has_too_many_cells(const Run& run) {
+  const std::vector<Pattern::Row>& rows = run.pattern->rows;
+  return rows.size() > most_clipped_rows && rows[0].terms.size() > most_clipped_rows;
 }
 
 }  // namespace
@@ -121,7 +119,8 @@ Enclosure Encloser::closed(bool in_many_digits) {
   Enclosure result{question_.draft(Certificate::Theorem::bounds, {})};
   Certificate& certificate = result.certificate;
   certificate.space = whole.stencil.shared_space();
-  const auto outside = std::make_shared<Rule>(question_.model, question_.model.action_count() == 1 ? "uniform" : "maxweight");
+  const auto outside =
+      std::make_shared<Rule>(question_.model, question_.model.action_count() == 1 ? "uniform" : "maxweight");
   const bool chooses = !question_.problem.policy && question_.model.action_count() > 1;
   if (in_many_digits) {
     ExactTables tables(question_, whole.stencil, std::bind_front(&Encloser::is_narrow, this));
@@ -140,7 +139,9 @@ Enclosure Encloser::closed(bool in_many_digits) {
   add_policy(chooses ? minimiser_table(whole.stencil, solution) : PolicyTable(), outside, result);
   if (solution.gains.empty() && does_rounding_matter(solution.h)) {
     std::array sides{solution, solution};
-    for (const int side : {0, 1}) leave_room_for_rounding(whole.stencil, side == 0 ? whole.control : Control{solution.weights}, whole.plan, 2 * side - 1, sides[side], question_.budget());
+    for (const int side : {0, 1})
+      leave_room_for_rounding(whole.stencil, side == 0 ? whole.control : Control{solution.weights}, whole.plan,
+                              2 * side - 1, sides[side], question_.budget());
     certificate.tables = {{"lower", sides[0].h}, {"upper", sides[1].h}};
     result.cost = history_.cost_between(sides[0].bracket.lower, sides[1].bracket.upper);
   }
@@ -164,7 +165,9 @@ bool Encloser::solve(OpenBox& open, Side& bound, int side, double gain) {
   SolverPlan plan = clipped.plan;
   IterationOptions options = precision();
   // Any policy whose cost is near enough will do.
-  if (side > 0) options.low_enough = gain + (options_.at.empty() && !options_.tables ? 0.25 * options_.tolerance * history_.scale() : 0);
+  if (side > 0)
+    options.low_enough =
+        gain + (options_.at.empty() && !options_.tables ? 0.25 * options_.tolerance * history_.scale() : 0);
   const auto excess = [&] { return excess_of(question_.model, clipped.space(), solution.h, *bound.beyond, side); };
   const bool is_lifted = open.lift(*bound.beyond, side, excess(), [&] {
     // The clipped problem's policy may park at a wall, which is dear here.
@@ -180,7 +183,8 @@ bool Encloser::solve(OpenBox& open, Side& bound, int side, double gain) {
   });
   if (!is_lifted || !std::isfinite(solution.bracket.width())) return false;
   bound.bound = side > 0 ? solution.bracket.upper : solution.bracket.lower;
-  if (side > 0 && !question_.problem.policy && question_.model.action_count() > 1) bound.choices = minimiser_table(open.stencil(), solution);
+  if (side > 0 && !question_.problem.policy && question_.model.action_count() > 1)
+    bound.choices = minimiser_table(open.stencil(), solution);
   return true;
 }
 
@@ -188,7 +192,8 @@ bool Encloser::solve_exactly(OpenBox& open, Side& bound, int side) {
   Continuation& g = *bound.beyond;
   ExactTables tables(question_, truncation().stencil, std::bind_front(&Encloser::is_narrow, this));
   const bool is_lifted = open.lift(g, side, 0, [&] {
-    tables.solve([&](const Point& state) { return g.piece_at(state).at<Rational>(state) + Rational(g.others_at(state)); });
+    tables.solve(
+        [&](const Point& state) { return g.piece_at(state).at<Rational>(state) + Rational(g.others_at(state)); });
     require(is_narrow(tables.bounds.lower, tables.bounds.upper), "the relative values need too many digits");
     return excess_over_beyond({truncation().space(), tables.values, g.domain.get(), &g.pieces}, side);
   });
@@ -200,11 +205,13 @@ bool Encloser::solve_exactly(OpenBox& open, Side& bound, int side) {
 
 /// Empty if the model is of a kind that clipping cannot bound.
 std::optional<FarCover> Encloser::try_to_clip(const Family& family, bool may_give_up) {
-  can_clip_ &= most_terms(truncation().stencil) <= most_clipped_terms && !question_.mixer.for_cells().moves().open_laws().are_met;
+  can_clip_ &= std::ranges::none_of(truncation().stencil.runs(), has_too_many_cells) &&
+               !question_.mixer.for_cells().moves().open_laws().are_met;
   const double most_loss = may_give_up && given_up_ < most_given_up ? options_.tolerance * history_.scale() : infinity;
   const Conduct& conduct = family.policy().stands_in ? family.policy().conduct : question_.conduct;
   std::optional<FarCover> cover;
-  if (can_clip_) try_to_prove([&] { cover = cover_far_states(question_, conduct, truncation(), precision(), most_loss); });
+  if (can_clip_)
+    try_to_prove([&] { cover = cover_far_states(question_, conduct, truncation(), precision(), most_loss); });
   question_.budget().check_time();
   can_clip_ = cover.has_value();
   return cover;
@@ -212,11 +219,13 @@ std::optional<FarCover> Encloser::try_to_clip(const Family& family, bool may_giv
 
 std::optional<Enclosure> Encloser::several_classes(OpenBox& open, Family& family) {
   Truncation& clipped = truncation();
-  const std::optional<Interval> bounds = history_.short_of_landmarks ? std::nullopt : bound_several_classes(question_, clipped, open, family);
+  const std::optional<Interval> bounds =
+      history_.short_of_landmarks ? std::nullopt : bound_several_classes(question_, clipped, open, family);
   history_.walls = bounds ? open.blame(history_.walls, bounds->upper - bounds->lower) : all_walls(question_.model);
   if (!bounds) return std::nullopt;
   Enclosure result{.is_checkable = false, .cost = history_.cost_between(bounds->lower, bounds->upper)};
-  add_policy(question_.problem.policy ? PolicyTable() : minimiser_table(clipped.stencil, clipped.solution), family.policy().inner, result);
+  add_policy(question_.problem.policy ? PolicyTable() : minimiser_table(clipped.stencil, clipped.solution),
+             family.policy().inner, result);
   return result;
 }
 
@@ -265,7 +274,8 @@ std::optional<Enclosure> Encloser::open(Family& family, bool in_many_digits, boo
   const ClosedSet* closed = family.closed();
   Enclosure result{question_.draft(Certificate::Theorem::bounds, closed != nullptr ? *closed : ClosedSet()),
                    closed != nullptr && !stands_in};
-  if (stands_in) result.stand_in = family.policy().inner->to_json().value("name", "the policy's own action halfway to the walls");
+  if (stands_in)
+    result.stand_in = family.policy().inner->to_json().value("name", "the policy's own action halfway to the walls");
   Certificate& certificate = result.certificate;
   certificate.space = stencil.shared_space();
   add_policy(std::move(upper->choices), family.policy().inner, result);
@@ -294,7 +304,8 @@ std::optional<Enclosure> Encloser::open(Family& family, bool in_many_digits, boo
     Vector times;
     SolverPlan plan = clipped.plan;
     const auto solve_times = [&] {
-      times = hitting_times(open.stencil(), upper->solution.weights, plan, open.stencil().exit_costs(), question_.budget());
+      times =
+          hitting_times(open.stencil(), upper->solution.weights, plan, open.stencil().exit_costs(), question_.budget());
       return excess_of(question_.model, stencil.space(), times, *clock, 1);
     };
     require(clock && open.lift(*clock, 1, 0, solve_times), "no function bounds the time to the start");

@@ -1,9 +1,9 @@
 #pragma once
 
+#include "lib/policy/table.hpp"
 #include "solvers/certify/far_cover.hpp"
 #include "solvers/certify/open_box.hpp"
 #include "solvers/exact/history.hpp"
-#include "lib/policy/table.hpp"
 
 namespace foster {
 

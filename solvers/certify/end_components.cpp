@@ -59,7 +59,8 @@ std::vector<mpf_class> rising_gains(const EndingProblem& problem, const std::vec
       if (!is_member) own.emplace_back();
       for (const EndingProblem::Row& row : menu.rows) {
         if (is_member && components.stays(node, row)) continue;
-        EndingProblem::Row& leaving = own.back().rows.emplace_back(EndingProblem::Row{problem.number(), problem.number()});
+        EndingProblem::Row& leaving =
+            own.back().rows.emplace_back(EndingProblem::Row{problem.number(), problem.number()});
         for (const auto& [to, rate] : row.jumps) {
           leaving.cost -= rise * rate;
           leaving.jumps.emplace_back(components.of[to], rate);

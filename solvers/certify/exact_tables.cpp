@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "lib/check/exact_table.hpp"
+#include "lib/check/rejected.hpp"
 #include "lib/number/big.hpp"
 #include "solvers/certify/end_components.hpp"
-#include "lib/check/rejected.hpp"
 
 namespace foster {
 namespace {
@@ -32,7 +32,8 @@ double count_words(const Stencil& stencil, int bits) {
   for (const Run& run : stencil.runs()) {
     const Pattern& pattern = *run.pattern;
     for (const int row : pattern.row_of) {
-      if (row != Pattern::not_allowed) terms += double(run.length) * double(1 + pattern.common.terms.size() + pattern.rows[row].terms.size());
+      if (row != Pattern::not_allowed)
+        terms += double(run.length) * double(1 + pattern.common.terms.size() + pattern.rows[row].terms.size());
     }
   }
   return terms * bits / 64;
@@ -42,7 +43,8 @@ double count_words(const Stencil& stencil, int bits) {
 
 ExactTables::ExactTables(Question& question, const Stencil& stencil, IsNarrow is_narrow)
     : question_(question), stencil_(stencil), is_narrow_(std::move(is_narrow)) {
-  if (count_words(stencil, problem_.bits) > most_words) throw OutOfBudget("the chain is too large to solve in many digits");
+  if (count_words(stencil, problem_.bits) > most_words)
+    throw OutOfBudget("the chain is too large to solve in many digits");
 }
 
 double ExactTables::max_work() const { return most_word_work * 64 / problem_.bits; }
@@ -56,7 +58,8 @@ void ExactTables::build(const std::function<Rational(const Point&)>& beyond) {
   space.for_each([&](StateIndex index, const Point& state) {
     question_.budget().check_time();
     EndingProblem::Node node{{{{problem_.number(), discount_}}}};
-    for (const ExactMenu& given : exact_menus(question_.mixer, question_.problem.actors(), state, problem_.bits)) {
+    for (const ExactMenu& given : exact_menus(beyond ? question_.mixer : question_.mixer.true_laws(),
+                                              question_.problem.actors(), state, problem_.bits)) {
       const std::size_t chosen = problem_.nodes[index].empty() ? 0 : problem_.nodes[index][node.size()].chosen;
       EndingProblem::Menu& menu = node.emplace_back(EndingProblem::Menu{.chosen = chosen});
       for (const auto& [cost, jumps, action] : given) {
@@ -85,7 +88,7 @@ void ExactTables::solve(const std::function<Rational(const Point&)>& beyond) {
     bounds = {least->get_d(), most->get_d()};
     lower_gains.clear();
     upper_gains.clear();
-    if (!is_narrow_(bounds.lower, bounds.upper) && !beyond && !question_.mixer.has_tails()) tell_gains_apart(gains);
+    if (!is_narrow_(bounds.lower, bounds.upper) && !beyond) tell_gains_apart(gains);
     const int more = 2 * problem_.bits;
     if (is_narrow_(bounds.lower, bounds.upper) || more > most_bits || count_words(stencil_, more) > most_words) return;
   }

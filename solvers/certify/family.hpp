@@ -8,14 +8,17 @@ namespace foster {
 struct Continuation {
   std::shared_ptr<const Domain> domain;
   Piecewise pieces;
-  std::vector<std::pair<double, std::function<double(const Point&)>>> others;  // multiples of terms that are no polynomials
+  std::vector<std::pair<double, std::function<double(const Point&)>>>
+      others;  // multiples of terms that are no polynomials
 
   double others_at(const Point& state) const {
     double sum = 0;
     for (const auto& [multiple, term] : others) sum += multiple * term(state);
     return sum;
   }
-  const Polynomial& piece_at(const Point& state) const { return pieces[domain->position(domain->grid.piece_at(state))]; }
+  const Polynomial& piece_at(const Point& state) const {
+    return pieces[domain->position(domain->grid.piece_at(state))];
+  }
 };
 
 /// A policy for the states beyond a truncation, and functions whose drift may pay for the cost there.
@@ -44,6 +47,8 @@ class Family {
   virtual const ClosedSet* closed() const = 0;
   /// Whether the last fit for an upper bound failed so far out that no larger truncation would help.
   virtual bool is_hopeless() const { return false; }
+  /// Makes later fits leave more room for rounding, after the checker has refused one. False if it cannot.
+  virtual bool leave_more_room() { return false; }
   /// That of the last fit.
   const Question::Candidate& policy() const { return policy_; }
 

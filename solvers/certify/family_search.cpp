@@ -25,15 +25,16 @@ Box first_landmarks(Patterns& patterns, const Problem& problem) {
   for (int i = 0; i < model.state_size(); ++i) {
     const Variable& variable = model.state[i];
     // A huge bounded range is beyond the box too.
-    const Int most = variable.range.is_bounded() && is_long(variable) ? variable.range.size() / 8 : Range::unbounded / 8;
+    const Int most =
+        variable.range.is_bounded() && is_long(variable) ? variable.range.size() / 8 : Range::unbounded / 8;
     box[i] = {variable.range.clip(variable.start - std::min(2 * (variable.start - box[i].min), most)),
               variable.range.clip(variable.start + std::min(2 * (box[i].max - variable.start), most))};
   }
   return box;
 }
 
-/// The rule that tells apart the first `depth` values of each long variable. Past those it acts as a solved problem does
-/// halfway to the walls, since at a wall the truncated optimum parks jobs to lose them.
+/// The rule that tells apart the first `depth` values of each long variable. Past those it acts as a solved problem
+/// does halfway to the walls, since at a wall the truncated optimum parks jobs to lose them.
 std::optional<Rule::Clipped> clipped_rule(const Truncation& solved, const Problem& problem, int depth) {
   const Model& model = solved.stencil.model();
   Rule::Clipped rule;
@@ -76,7 +77,8 @@ std::optional<Rule::Clipped> clipped_rule(const Truncation& solved, const Proble
 }  // namespace
 
 std::unique_ptr<Family> FamilySearch::from_model(Patterns& patterns, std::optional<Certificate>* unstable) {
-  const std::optional<std::string> no_box = try_to_prove([&] { landmarks_ = first_landmarks(patterns, question_.problem); });
+  const std::optional<std::string> no_box =
+      try_to_prove([&] { landmarks_ = first_landmarks(patterns, question_.problem); });
   std::vector<Question::Candidate> candidates = question_.candidates();
   if (question_.is_about_black_box()) std::ranges::move(question_.rules(), std::back_inserter(candidates));
   std::unique_ptr<Family> family;
@@ -102,7 +104,8 @@ bool FamilySearch::has_choice() const {
 }
 
 std::vector<Question::Candidate> FamilySearch::extensions(const Truncation& solved, int depth) const {
-  const std::optional<Rule::Clipped> rule = has_choice() ? clipped_rule(solved, question_.problem, depth) : std::nullopt;
+  const std::optional<Rule::Clipped> rule =
+      has_choice() ? clipped_rule(solved, question_.problem, depth) : std::nullopt;
   if (!rule) return {};
   return {question_.candidate(std::make_shared<Rule>(question_.model, *rule))};
 }
@@ -122,7 +125,8 @@ std::unique_ptr<Family> FamilySearch::from_solution(const Truncation& solved) {
 }
 
 std::unique_ptr<Family> FamilySearch::tested(const Truncation& solved) {
-  std::vector<Question::Candidate> candidates = question_.is_about_black_box() ? question_.rules() : question_.candidates();
+  std::vector<Question::Candidate> candidates =
+      question_.is_about_black_box() ? question_.rules() : question_.candidates();
   std::ranges::move(extensions(solved, 1), std::back_inserter(candidates));
   return std::make_unique<TestedFamily>(question_, std::move(candidates));
 }

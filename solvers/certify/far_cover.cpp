@@ -34,7 +34,8 @@ void FarCover::blame(std::vector<Wall>& walls) const {
   }
 }
 
-FarCover cover_far_states(Question& question, const Conduct& conduct, Truncation& truncation, const IterationOptions& precision, double most_loss) {
+FarCover cover_far_states(Question& question, const Conduct& conduct, Truncation& truncation,
+                          const IterationOptions& precision, double most_loss) {
   FiniteSolution& solution = truncation.solution;
   const double gain = solution.gain;
   // What these stiffer chains teach would only slow the others. Where the levels stall on one, giving up is cheaper
@@ -44,7 +45,8 @@ FarCover cover_far_states(Question& question, const Conduct& conduct, Truncation
   std::vector<Alternative> alternatives;
   for (int round = 0; round < most_far_rounds; ++round) {
     const std::size_t known = alternatives.size();
-    const double least = solution.gain - solution.error - precision.tolerance * std::max(precision.unit, std::abs(solution.gain));
+    const double least =
+        solution.gain - solution.error - precision.tolerance * std::max(precision.unit, std::abs(solution.gain));
     solution.h = flushed(std::move(solution.h));
     for_each_far_residual(question.mixer, truncation.space(), solution.h, conduct, {},
                           [&](StateIndex state, const FarResidual& far) {
@@ -54,9 +56,12 @@ FarCover cover_far_states(Question& question, const Conduct& conduct, Truncation
                             added.cost = far.bound - added.drift(solution.h);
                           });
     if (alternatives.size() == known) break;
-    FiniteSolution lowered = solve_finite(
-        truncation.stencil, truncation.control, plan, solution.h, {},
-        {.tolerance = precision.tolerance, .unit = precision.unit, .alternatives = alternatives, .least_gain = gain - most_loss}, question.budget());
+    FiniteSolution lowered = solve_finite(truncation.stencil, truncation.control, plan, solution.h, {},
+                                          {.tolerance = precision.tolerance,
+                                           .unit = precision.unit,
+                                           .alternatives = alternatives,
+                                           .least_gain = gain - most_loss},
+                                          question.budget());
     if (lowered.is_given_up) return {infinity, walls_of(truncation, alternatives)};
     solution = std::move(lowered);
   }

@@ -17,6 +17,7 @@ struct FarCover {
 /// Lets each rim state of a solved truncation act as any of the states beyond the box that it stands for, and solves
 /// again, until no residual out there is lower than those inside. The gain is then a lower bound for the whole model.
 /// It may give up once the gain is seen to fall by more than `most_loss`, since a wall must then move.
-FarCover cover_far_states(Question& question, const Conduct& conduct, Truncation& truncation, const IterationOptions& precision, double most_loss);
+FarCover cover_far_states(Question& question, const Conduct& conduct, Truncation& truncation,
+                          const IterationOptions& precision, double most_loss);
 
 }  // namespace foster

@@ -47,7 +47,8 @@ FarStates::FarStates(const Stencil& stencil, std::span<const Point> exits, std::
       if (!box[i].contains(origin[i])) is_crossed_[2 * i + (origin[i] > box[i].max ? 1 : 0)] = true;
     }
   }
-  for (int k = 0; k < rays; ++k) push_outward(k % 2 == 0 || states_.empty() ? origins[k / 2 % origins.size()] : states_[random_() % states_.size()]);
+  for (int k = 0; k < rays; ++k)
+    push_outward(k % 2 == 0 || states_.empty() ? origins[k / 2 % origins.size()] : states_[random_() % states_.size()]);
   // A phase that is entered only from outside may never be left, which only all of its near states would show.
   for (std::size_t k = 0; k < std::min(in_box_.size(), most_in_box); ++k) add(Point(in_box_[k]));
 }
@@ -106,7 +107,8 @@ void FarStates::add_tail_landings() {
     std::ranges::copy(observations[random_() % observations.size()], std::back_inserter(point));
     while (point.size() < slots) point.push_back(Int(std::pow(1e4, std::uniform_real_distribution()(random_))) - 1);
     try {
-      for (const Move::Transition& transition : given.find(int(random_() % model_.action_count()), AtPoint{point}).transitions) {
+      for (const Move::Transition& transition :
+           given.find(int(random_() % model_.action_count()), AtPoint{point}).transitions) {
         transition.jump->apply(point, landing);
         add(landing);
       }
@@ -118,10 +120,68 @@ void FarStates::add_tail_landings() {
   }
 }
 
+/// Whether the cost grows no faster than geometrically through three evenly spaced states, and the rates at a state
+/// past them, where it overflows, pull inward at least as hard.
+bool FarStates::goes_on_alike(const std::array<Point, 3>& before, const Point& past) try {
+  const std::vector<int> x_slots = model_.x_slots();
+  const auto at = [&](int action, Point state) {
+    std::ranges::copy(stencil_.patterns().observations()[0], std::back_inserter(state));
+    return &moves_.find(action, AtPoint{state});
+  };
+  Point landing = past;
+  for (int action = 0; action < model_.action_count(); ++action) {
+    const auto size = [&](int k) { return std::log(1e-300 + std::abs(at(action, before[k])->cost.at(before[k]))); };
+    if (size(2) > 100 && size(2) - size(1) > 1.02 * (size(1) - size(0))) return false;
+    const std::vector<Move::Transition>& near = at(action, before[2])->transitions;
+    for (const Move::Transition& far : at(action, past)->transitions) {
+      far.jump->apply(past, landing);
+      const auto same = std::ranges::find(near, far.jump, &Move::Transition::jump);
+      const double ratio = far.weight.at(past) / (same == near.end() ? 0 : same->weight.at(before[2]));
+      if (norm_at(x_slots, landing) > norm_at(x_slots, past) ? !(ratio < 1.001 || far.weight.at(past) == 0)
+                                                             : ratio < 0.999)
+        return false;
+    }
+  }
+  return true;
+} catch (const std::runtime_error&) {
+  moves_.budget().check_time();
+  return false;
+}
+
+/// A rate such as 1 + log(x) / 100 overloads a queue only past the horizon.
+void FarStates::add_limits(const Point& state, std::vector<Blend>& blends) {
+  constexpr double large = 1e7;
+  if (norm_at(model_.x_slots(), state) < 10 * large) return;
+  for (std::size_t count = blends.size(), k = 0; k < count; ++k) {
+    std::vector<double> point(state.begin(), state.end());
+    std::vector<double> limit;
+    for (int step = 0; step < 100; ++step) {
+      for (double& value : point) value *= std::abs(value) > large ? 100 : 1;
+      std::vector<double> ratios;
+      for (const auto& [move, share] : blends[k]) {
+        for (const Move::Transition& each : move->transitions)
+          ratios.push_back(each.weight.at_real(point) / each.weight.at(state));
+      }
+      if (!std::ranges::all_of(ratios, [](double ratio) { return 0.03 < ratio && ratio < 30; })) break;
+      if (std::ranges::all_of(ratios, [](double ratio) { return ratio == 1; })) break;
+      limit = std::move(ratios);
+    }
+    if (std::ranges::none_of(limit, [](double ratio) { return std::abs(ratio - 1) > 1e-3; })) continue;
+    Blend further = blends[k];
+    for (auto ratio = limit.begin(); auto& [move, share] : further) {
+      Move& own = limits_.emplace_back(*move);
+      for (Move::Transition& each : own.transitions) each.weight = each.weight * Rational(*ratio++);
+      move = &own;
+    }
+    blends.push_back(std::move(further));
+  }
+}
+
 void FarStates::push_outward(Point from) {
   std::uniform_real_distribution<double> uniform;
   int steps = 2;
-  // Each variable stays, goes to the face at 0, or moves at a speed of the same order as the others, or at one of any order.
+  // Each variable stays, goes to the face at 0, or moves at a speed of the same order as the others, or at one of any
+  // order.
   std::vector<double> direction(from.size());
   for (std::size_t i = 0; i < from.size(); ++i) {
     const bool upper = is_crossed_[2 * i + 1] && (!is_crossed_[2 * i] || random_() % 2 == 0);
@@ -151,12 +211,14 @@ void FarStates::push_outward(Point from) {
     double distance = std::pow(reach, uniform(random_));
     if (look_at(at(distance)) == Found::overflow) {
       // Whatever overflows is tested just short of that.
+      const Point past = at(distance);
       double safe = 0;
       while (distance - safe > 1) {
         const double middle = (safe + distance) / 2;
         (look_at(at(middle)) == Found::usable ? safe : distance) = middle;
       }
       distance = safe;
+      is_blind_ |= !goes_on_alike({at(safe / 2), at(0.75 * safe), at(safe)}, past);
     }
     walk_from(at(distance), steps);
   }
@@ -180,9 +242,9 @@ std::vector<FarStates::Blend> FarStates::blends(const Point& state, const Actors
       if (share > 0) fixed.emplace_back(move, share * patterns.observation_probabilities()[o]);
     }
   }
-  if (free == 0) return {fixed};
-  std::vector<Blend> all(choices.size(), fixed);
-  for (std::size_t k = 0; k < all.size(); ++k) all[k].emplace_back(choices[k], free);
+  std::vector<Blend> all(free == 0 ? 1 : choices.size(), fixed);
+  for (std::size_t k = 0; free > 0 && k < all.size(); ++k) all[k].emplace_back(choices[k], free);
+  add_limits(state, all);
   return all;
 } catch (const InputError&) {
   return {};

@@ -3,6 +3,7 @@
 #include <random>
 #include <set>
 
+#include <deque>
 #include "lib/check/table.hpp"
 #include "solvers/exact/stencil.hpp"
 
@@ -23,7 +24,10 @@ class FarStates {
   const std::vector<Point>& states() const { return states_; }
   /// Every state that one of them leads to.
   const std::set<Point>& landings() const { return landings_; }
+  /// Whether something overflows far out, and what it does past there cannot be told from what it does before.
+  bool is_blind() const { return is_blind_; }
   /// Blends such that whatever the actors do in a state is an average of them. None if the policy has a fault there.
+  /// At the farthest states, rates that change slowly also come as they are much further out still.
   std::vector<Blend> blends(const Point& state, const Actors& actors);
 
  private:
@@ -33,6 +37,8 @@ class FarStates {
   bool add(const Point& state);
   void walk_from(Point state, int steps);
   void add_tail_landings();
+  bool goes_on_alike(const std::array<Point, 3>& before, const Point& past);
+  void add_limits(const Point& state, std::vector<Blend>& blends);
   void push_outward(Point from);
 
   const Stencil& stencil_;
@@ -43,7 +49,9 @@ class FarStates {
   std::vector<Point> states_, next_;
   std::vector<Point> in_box_;  // landings that the box holds and the truncation does not
   std::set<Point> seen_, landings_;
-  std::vector<Int> strides_;  // of each variable: every change seen is a multiple
+  std::deque<Move> limits_;
+  bool is_blind_ = false;
+  std::vector<Int> strides_;      // of each variable: every change seen is a multiple
   std::vector<bool> is_crossed_;  // for each of all_walls()
 };
 

@@ -22,9 +22,11 @@ void Findings::add(Certificate certificate, PolicyPtr policy) {
   const Conclusion& claim = certificate.claimed;
   Finding found{{claim.cost}, {}, nullptr, std::move(policy)};
   if (claim.cost.lower && claim.cost.upper) found.cost = history_.cost_between(*claim.cost.lower, *claim.cost.upper);
-  for (const Estimate& at : claim.at) found.at.push_back(Solution::Figure::between(*at.lower, *at.upper, history_.value_unit()));
+  for (const Estimate& at : claim.at)
+    found.at.push_back(Solution::Figure::between(*at.lower, *at.upper, history_.value_unit()));
   const bool is_better = !proved_.cost.value || claim.infinite ||
-                         (found.cost.value && (found.cost.error < proved_.cost.error || found.cost.relative_error() <= options_.tolerance));
+                         (found.cost.value &&
+                          (found.cost.error < proved_.cost.error || found.cost.relative_error() <= options_.tolerance));
   found.certificate = std::make_shared<const Certificate>(std::move(certificate));
   if (is_better) proved_ = std::move(found);
 }
@@ -47,7 +49,9 @@ void Findings::compare_tables(const Enclosure& enclosure) {
   if (enclosure.certificate.space != last.stencil.shared_space() || enclosure.lower.empty()) return;
   const bool replaces = !enclosure.certificate.exact_tables.empty() && history_.is_stiff();
   if (replaces) {
-    last.solution = {.h = enclosure.upper, .gain = *enclosure.cost.value, .error = enclosure.cost.error,
+    last.solution = {.h = enclosure.upper,
+                     .gain = *enclosure.cost.value,
+                     .error = enclosure.cost.error,
                      .weights = Control::following(last.stencil, *enclosure.policy).fixed};
     last.law.clear();
     result.attempts.back().cost = last.solution.gain;
@@ -55,7 +59,8 @@ void Findings::compare_tables(const Enclosure& enclosure) {
   const double unit = history_.value_unit();
   const auto figure = [&](std::size_t state) {
     const double value = last.solution.h[state];
-    return Solution::Figure{{value}, std::max(std::abs(enclosure.upper[state] - value), std::abs(enclosure.lower[state] - value)), unit};
+    return Solution::Figure{
+        {value}, std::max(std::abs(enclosure.upper[state] - value), std::abs(enclosure.lower[state] - value)), unit};
   };
   for (std::size_t state = 0; state < enclosure.lower.size(); ++state) {
     const auto own = float(figure(state).relative_error());
@@ -79,8 +84,12 @@ Solution Findings::conclude(Stop stop, const std::string& cause, const std::stri
     Estimate growth = proved_.certificate->claimed.growth;
     if (growth.lower && growth.upper && *growth.upper - *growth.lower <= too_wide * *growth.upper)
       growth.value = (*growth.lower + *growth.upper) / 2;
-    return {.status = Status::unstable, .stop = stop, .converged = true, .growth = growth,
-            .at = std::vector<Solution::Figure>(options_.at.size()), .certificate = proved_.certificate};
+    return {.status = Status::unstable,
+            .stop = stop,
+            .converged = true,
+            .growth = growth,
+            .at = std::vector<Solution::Figure>(options_.at.size()),
+            .certificate = proved_.certificate};
   }
 
   const double settled = std::clamp(options_.tolerance, SolveOptions().tolerance, loosest_tolerance);
@@ -91,9 +100,11 @@ Solution Findings::conclude(Stop stop, const std::string& cause, const std::stri
   result.status = is_estimated ? Status::estimated : proved_.cost.value ? Status::certified : Status::inconclusive;
   result.cost = proved_.cost;
   if (is_estimated) {
-    result.cost = {{std::clamp(*tested_.cost.value, proved_.cost.lower.value_or(-infinity), proved_.cost.upper.value_or(infinity)),
-                    proved_.cost.lower, proved_.cost.upper},
-                   tested_.cost.error, tested_.cost.unit};
+    result.cost = {
+        {std::clamp(*tested_.cost.value, proved_.cost.lower.value_or(-infinity), proved_.cost.upper.value_or(infinity)),
+         proved_.cost.lower, proved_.cost.upper},
+        std::max(tested_.cost.error, 1e-13 * std::abs(*tested_.cost.value)),
+        tested_.cost.unit};
   }
   if (!problem_.policy && result.cost.value) result.best_policy = (is_estimated ? tested_ : proved_).policy;
   if (!is_estimated && !proved_.at.empty()) result.at = proved_.at;
@@ -110,7 +121,8 @@ Solution Findings::conclude(Stop stop, const std::string& cause, const std::stri
   if (result.status == Status::inconclusive && result.attempts.size() > 1)
     append(result.note, fmt::format("the truncated cost {} {}", rise, history_.last_costs()));
   if (is_estimated && !tested_.stand_in.empty()) {
-    append(result.note, fmt::format("nothing is known of the policy beyond the box, so {} stands in for it there", tested_.stand_in));
+    append(result.note, fmt::format("nothing is known of the policy beyond the box, so {} stands in for it there",
+                                    tested_.stand_in));
   } else if (result.status != Status::certified && !obstacle.empty() && obstacle != cause) {
     append(result.note, "not proved: " + obstacle);
   }

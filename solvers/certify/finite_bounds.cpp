@@ -73,7 +73,9 @@ void leave_room_for_rounding(const Stencil& stencil, const Control& control, Sol
   bellman_residual(stencil, policy, Vector(h.size()), room);
   for (StateIndex state = 0; state < stencil.size(); ++state) {
     double size = of_differences * std::abs(room[state]);
-    solver.chain().for_each_jump(state, [&](StateIndex to, double rate) { size += rate * (of_differences * std::abs(h[to] - h[state]) + of_values * std::abs(h[state])); });
+    solver.chain().for_each_jump(state, [&](StateIndex to, double rate) {
+      size += rate * (of_differences * std::abs(h[to] - h[state]) + of_values * std::abs(h[state]));
+    });
     room[state] = side * size;
   }
   Vector residual;

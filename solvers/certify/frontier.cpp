@@ -10,8 +10,9 @@ namespace foster {
 namespace {
 
 double volume(const Box& box) {
-  return std::accumulate(box.begin(), box.end(), 1.0,
-                         [](double product, const Range& range) { return product * (double(range.max) - double(range.min) + 1); });
+  return std::accumulate(box.begin(), box.end(), 1.0, [](double product, const Range& range) {
+    return product * (double(range.max) - double(range.min) + 1);
+  });
 }
 
 }  // namespace
@@ -20,7 +21,9 @@ Frontier::Frontier(Question& question, History& history, const SolveOptions& opt
     : question_(question), history_(history), options_(options) {
   const Model& model = question.model;
   const bool is_conserved = !model.is_finite() && std::ranges::all_of(question.ranges, &Range::is_bounded);
-  box_ = is_fixed() ? box_with_sides(model, options.box) : is_conserved ? question.ranges : hull(options.covers, first_box(model));
+  box_ = is_fixed()     ? box_with_sides(model, options.box)
+         : is_conserved ? question.ranges
+                        : hull(options.covers, first_box(model));
 }
 
 StateSpace Frontier::states(const ClosedSet* closed) {

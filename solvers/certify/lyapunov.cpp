@@ -1,8 +1,8 @@
 #include "solvers/certify/lyapunov.hpp"
 
-#include "solvers/certify/program.hpp"
 #include "lib/check/argument.hpp"
 #include "lib/model/limits.hpp"
+#include "solvers/certify/program.hpp"
 
 namespace foster {
 namespace {
@@ -28,7 +28,9 @@ std::unique_ptr<Family> LyapunovFamily::find(Question& question, int depth, cons
   ClosedSet closed = find_closed_set(question.mixer, question.grid(depth), {});
   std::unique_ptr<LyapunovFamily> family(new LyapunovFamily(question, std::move(closed)));
   // Rates that vary may turn the drift inward only far beyond the last comparison.
-  for (const Int factor : {1, 30, 1000}) {
+  // Or it may fade, and need a function of one more degree.
+  for (const auto& [factor, more_degree] : {std::pair(1, 0), {30, 0}, {1000, 0}, {30, 1}}) {
+    family->degree_ = family->power_ + 1 + more_degree;
     for (const Question::Candidate& candidate : candidates) {
       family->policy_ = candidate;
       const Box box = stretched(question.model, hull(landmarks, candidate.conduct.exempt), factor);
@@ -50,7 +52,7 @@ bool LyapunovFamily::works(const Box& landmarks) {
   program.require({.known = {.conduct = policy_.conduct,
                              .cost_weight = -1 / unit_,
                              .norm_weight = -1,
-                             .norm_power = degree_ - 1,
+                             .norm_power = power_,
                              .outside = landmarks},
                    .drifting = {{-1, g}},
                    .constants = {{1, level}}});
@@ -62,7 +64,7 @@ std::optional<Continuation> LyapunovFamily::fit(const Request& request) {
   const Rational level = request.level / unit;
   Condition known{.conduct = request.side > 0 || policy_.stands_in ? policy_.conduct : question_.conduct,
                   .cost_weight = -request.side * request.cost_weight / unit,
-                  .norm_power = degree_ - 1,
+                  .norm_power = power_ + (is_roomy_ ? 1 : 0),
                   .constant = level * request.side - drift_margin * level.abs(),
                   .outside = request.stencil.space().box()};
   const auto domain = std::make_shared<const Domain>(closed_.domain);
@@ -83,7 +85,8 @@ std::optional<Continuation> LyapunovFamily::fit(const Request& request) {
   program.add_objective(g, 1e-6);
   known.norm_weight = -drift_margin * drift_margin * (1 + level.abs());
   program.require({.known = known, .drifting = {{-1, g}}});
-  if (!program.solve()) return std::nullopt;
+  has_failed_ = !program.solve();
+  if (has_failed_) return std::nullopt;
   return Continuation{domain, scaled(program.value(g), unit)};
 }
 

@@ -14,6 +14,8 @@ class LyapunovFamily : public Family {
 
   std::optional<Continuation> fit(const Request& request) override;
   const ClosedSet* closed() const override { return &closed_; }
+  bool is_hopeless() const override { return is_roomy_ && has_failed_; }
+  bool leave_more_room() override { return closed_.has_varying_rates && !std::exchange(is_roomy_, true); }
 
  private:
   LyapunovFamily(Question& question, ClosedSet closed)
@@ -23,7 +25,10 @@ class LyapunovFamily : public Family {
 
   Question& question_;
   ClosedSet closed_;
-  int degree_ = closed_.lyapunov_degree();
+  int power_ = closed_.lyapunov_degree() - 1;  // of |x|_1, by which the drift must fall
+  int degree_ = 0;
+  bool has_failed_ = false;
+  bool is_roomy_ = false;  // the drift must fall by one more power, as it can where rates grow
   Rational unit_ = closed_.cost_unit.is_zero() ? 1 : closed_.cost_unit;  // the programs count costs in this
   Lattice lattice_;
 };

@@ -20,24 +20,25 @@ OpenBox::OpenBox(const Truncation& clipped)
   });
 }
 
-double OpenBox::leaving_share() const { return std::accumulate(flux_.begin(), flux_.end(), 0.0) / stencil_.fastest_rate(); }
+double OpenBox::leaving_share() const {
+  return std::accumulate(flux_.begin(), flux_.end(), 0.0) / stencil_.fastest_rate();
+}
 
 /// Where the chain leaves, with every exit given a little weight, so that no direction is neglected.
 std::vector<Family::Sample> OpenBox::samples() const {
-    const std::size_t every = exits_.size() / most_samples + 1;
-    const double total = std::accumulate(flux_.begin(), flux_.end(), 1e-300);
-    std::vector<Family::Sample> result;
-    for (std::size_t k = 0; k < exits_.size(); ++k) {
-      const double share = flux_[k] / total;
-      const double weight =
-          (share > 1e-3 ? share : 0) +
-          (k % every == 0 ? double(every) * (share > 1e-3 ? 0 : share) + 0.01 * double(every) / double(exits_.size())
-                          : 0);
-      if (weight > 0) result.push_back({exits_[k], weight});
-    }
-    return result;
+  const std::size_t every = exits_.size() / most_samples + 1;
+  const double total = std::accumulate(flux_.begin(), flux_.end(), 1e-300);
+  std::vector<Family::Sample> result;
+  for (std::size_t k = 0; k < exits_.size(); ++k) {
+    const double share = flux_[k] / total;
+    const double weight =
+        (share > 1e-3 ? share : 0) +
+        (k % every == 0 ? double(every) * (share > 1e-3 ? 0 : share) + 0.01 * double(every) / double(exits_.size())
+                        : 0);
+    if (weight > 0) result.push_back({exits_[k], weight});
   }
-
+  return result;
+}
 
 std::optional<Continuation> OpenBox::fit(Family& family, int side, int cost_weight, const Rational& level) const {
   std::optional<Continuation> g = family.fit({stencil_, exits_, samples(), side, cost_weight, level});
@@ -65,19 +66,19 @@ double OpenBox::price_exits(const Continuation& g, double more) {
 }
 
 std::vector<Wall> OpenBox::blame(std::vector<Wall> walls, double gap) const {
-    const Box& box = stencil_.space().box();
-    double total = 0;
-    for (Wall& wall : walls) {
-      wall.error = 0;
-      for (std::size_t k = 0; k < exits_.size(); ++k) {
-        const Int position = exits_[k][wall.variable];
-        if (wall.upper ? position > box[wall.variable].max : position < box[wall.variable].min)
-          wall.error += flux_[k] * std::abs(stencil_.exit_costs()[k]);
-      }
-      total += wall.error;
+  const Box& box = stencil_.space().box();
+  double total = 0;
+  for (Wall& wall : walls) {
+    wall.error = 0;
+    for (std::size_t k = 0; k < exits_.size(); ++k) {
+      const Int position = exits_[k][wall.variable];
+      if (wall.upper ? position > box[wall.variable].max : position < box[wall.variable].min)
+        wall.error += flux_[k] * std::abs(stencil_.exit_costs()[k]);
     }
-    for (Wall& wall : walls) wall.error = total > 0 && std::isfinite(total) ? gap * wall.error / total : gap;
-    return walls;
+    total += wall.error;
   }
+  for (Wall& wall : walls) wall.error = total > 0 && std::isfinite(total) ? gap * wall.error / total : gap;
+  return walls;
+}
 
 }  // namespace foster

@@ -20,8 +20,8 @@ class OpenBox {
   /// A member of the family that suits the exits, times `side`.
   std::optional<Continuation> fit(Family& family, int side, int cost_weight, const Rational& level) const;
 
-  /// Moves g toward `side` by a constant, until the table that `solve` gives for it lies on its other side. `solve` says
-  /// by how much it does not, and starts from a table that misses by `excess`. False if it never does.
+  /// Moves g toward `side` by a constant, until the table that `solve` gives for it lies on its other side. `solve`
+  /// says by how much it does not, and starts from a table that misses by `excess`. False if it never does.
   bool lift(Continuation& g, int side, Rational excess, const std::function<Rational()>& solve);
 
   /// Makes each exit cost g, and `more`. Gives the rate at which the clipped chain would pay.

@@ -32,8 +32,7 @@ std::optional<Bound> best_bound(Lattice& lattice, const ClosedSet& closed, const
                                 const Rational& margin, bool free_below_top = true) {
   const int degree = closed.lyapunov_degree();
   Program program(lattice);
-  const Program::Function h =
-      program.function({degree, side > 0, side > 0 && !closed.has_tails, free_below_top});
+  const Program::Function h = program.function({degree, side > 0, side > 0 && !closed.has_tails, free_below_top});
   const int level = program.number(side);
   program.require(
       {.known = {.conduct = conduct, .cost_weight = -side, .norm_weight = -margin, .norm_power = degree - 1},

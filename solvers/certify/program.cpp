@@ -142,8 +142,7 @@ void Program::require(const Sketch& sketch) {
   };
   for (const int action : lattice_.cases(condition.conduct)) {
     const auto work = [&](Probe& probe) {
-      const auto [position, mixtures] =
-          lattice_.cell(probe, condition.conduct, condition.outside, action);
+      const auto [position, mixtures] = lattice_.cell(probe, condition.conduct, condition.outside, action);
       sides.clear();
       for (const Mixture& mixture : mixtures) sides.push_back(left_side(probe, position, mixture));
     };
@@ -200,7 +199,8 @@ bool Program::solve() {
   }
   // Clp aborts on a number past 1e25.
   const auto is_ordinary = [](double x) { return std::abs(x) < 1e20; };
-  const double largest = objective_.empty() ? 0 : std::abs(std::ranges::max(objective_, {}, [](double x) { return std::abs(x); }));
+  const double largest =
+      objective_.empty() ? 0 : std::abs(std::ranges::max(objective_, {}, [](double x) { return std::abs(x); }));
   for (double& weight : objective_) weight /= std::max(1.0, largest / 1e9);
   for (const std::vector<double>* numbers : {&objective_, &entries, &row_least}) {
     if (!std::ranges::all_of(*numbers, is_ordinary)) return false;

@@ -43,7 +43,9 @@ class Program {
   /// Throws Rejected if the cells are too many, or not polynomial.
   void require(const Sketch& sketch);
   /// The sum of each unknown times its entry is at least `least`.
-  void require(std::vector<std::pair<int, double>> entries, double least) { rows_.push_back({std::move(entries), least}); }
+  void require(std::vector<std::pair<int, double>> entries, double least) {
+    rows_.push_back({std::move(entries), least});
+  }
 
   /// Minimises. False if there is no solution.
   bool solve();

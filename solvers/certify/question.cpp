@@ -9,11 +9,18 @@
 namespace foster {
 
 Question::Question(const Model& asked_model, const Problem& asked_problem, const Budget& budget)
-    : model(asked_model), problem(asked_problem), mixer(model, budget), ranges(all_values(model)), conduct(problem.conduct()) {}
+    : model(asked_model),
+      problem(asked_problem),
+      mixer(model, budget),
+      ranges(all_values(model)),
+      conduct(problem.conduct()) {}
 
 Certificate Question::draft(Certificate::Theorem theorem, const ClosedSet& closed) const {
-  Certificate certificate{
-      .model = model.source, .settings = model.settings, .measure = model.measure, .theorem = theorem, .domain = closed.domain};
+  Certificate certificate{.model = model.source,
+                          .settings = model.settings,
+                          .measure = model.measure,
+                          .theorem = theorem,
+                          .domain = closed.domain};
   if (closed.jump) certificate.constants["jump"] = *closed.jump;
   if (closed.domain.pieces.empty()) certificate.domain.grid.cuts.resize(model.state_size());
   if (problem.policy) certificate.policy = without_black_boxes(problem.policy->to_json()).dump();
@@ -32,7 +39,8 @@ std::vector<Question::Candidate> Question::candidates() const {
 std::vector<Question::Candidate> Question::rules() const {
   constexpr int few_actions = 4;
   std::vector<Candidate> result;
-  for (const std::string& name : Rule::distinct_names(model)) result.push_back(candidate(std::make_shared<Rule>(model, name)));
+  for (const std::string& name : Rule::distinct_names(model))
+    result.push_back(candidate(std::make_shared<Rule>(model, name)));
   const int actions = model.action_count();
   for (int action = 0; 1 < actions && actions <= few_actions && action < actions; ++action) {
     const Rule::Clipped always{std::vector<Range>(model.situation_size(), {0, 0}), {action}};

@@ -1,10 +1,10 @@
 #pragma once
 
 #include "lib/check/certificate.hpp"
-#include "solvers/certify/closed_set.hpp"
-#include "solvers/exact/problem.hpp"
 #include "lib/check/table.hpp"
 #include "lib/policy/rule.hpp"
+#include "solvers/certify/closed_set.hpp"
+#include "solvers/exact/problem.hpp"
 
 namespace foster {
 
@@ -39,7 +39,7 @@ struct Question {
   const Model& model;
   const Problem& problem;
   Mixer mixer;
-  Box ranges;  // that the variables are likely to keep to
+  Box ranges;       // that the variables are likely to keep to
   Conduct conduct;  // all that the policy, or any of the class, may do
 };
 

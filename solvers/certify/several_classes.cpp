@@ -44,6 +44,7 @@ std::optional<Interval> bound_several_classes(Question& question, Truncation& cl
   const double noise = 1e-9 * largest_size(solution.gains) * clipped.stencil.fastest_rate();
   double shortfall = solution.error;
   FarStates far(clipped.stencil, open.exits());
+  if (far.is_blind()) return std::nullopt;
   for (const Point& state : far.states()) {
     const StateIndex rim = nearest_state(space, state);
     if (rim == no_state) return std::nullopt;

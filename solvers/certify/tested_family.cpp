@@ -101,6 +101,8 @@ std::optional<Continuation> TestedFamily::fit(const Request& request) {
   std::deque<FarStates> batches;
   for (const std::uint64_t seed : {0, 1}) batches.emplace_back(request.stencil, request.exits, seed);
   if (batches[0].states().empty() && !request.exits.empty()) return std::nullopt;
+  is_hopeless_ = std::ranges::any_of(batches, &FarStates::is_blind);
+  if (is_hopeless_) return std::nullopt;
   std::optional<Continuation> found = find({request, batches});
   is_hopeless_ = !found && request.side > 0 && !find({request, batches, beyond_any_box});
   return found;
@@ -138,7 +140,8 @@ std::optional<Continuation> TestedFamily::fit_and_test(const Trial& trial, const
     std::size_t tested = 0;
     const auto holds = [&](const Residual& residual) {
       double excess = request.side * (residual.cost - level);
-      for (const auto& [state, weight] : residual.weights) excess += weight * (g->piece_at(state).at<double>(state) + g->others_at(state));
+      for (const auto& [state, weight] : residual.weights)
+        excess += weight * (g->piece_at(state).at<double>(state) + g->others_at(state));
       ++tested;
       return excess <= 0;
     };
@@ -160,16 +163,19 @@ std::optional<Continuation> TestedFamily::fit(const Trial& trial, const Shape& s
   // Costs are counted in this unit, so that the program is the same in any.
   const double level = request.level.to_double();
   double unit = std::abs(level);
-  for (const auto& [state, weight] : request.samples) unit = std::max(unit, weight * std::abs(value_at(model, model.cost.node, state)));
+  for (const auto& [state, weight] : request.samples)
+    unit = std::max(unit, weight * std::abs(value_at(model, model.cost.node, state)));
   if (unit == 0) unit = 1;
 
   Lattice lattice(question_.mixer, *domain, {});
   Program program(lattice);
   const Program::Function g = program.function({shape.degree, true});
   std::vector<std::pair<int, Term>> others;
-  for (Term& term : shape.has_others ? other_terms(model, unit) : std::vector<Term>()) others.emplace_back(program.number(1e-6, 0), std::move(term));
+  for (Term& term : shape.has_others ? other_terms(model, unit) : std::vector<Term>())
+    others.emplace_back(program.number(1e-6, 0), std::move(term));
   const auto add_terms = [&](const Point& state, double weight, std::map<int, double>& sums) {
-    for (const auto& [unknown, p] : g[domain->position(domain->grid.piece_at(state))]) sums[unknown] += weight * p.at<double>(state);
+    for (const auto& [unknown, p] : g[domain->position(domain->grid.piece_at(state))])
+      sums[unknown] += weight * p.at<double>(state);
     for (const auto& [unknown, term] : others) sums[unknown] += weight * term(state);
   };
   std::map<int, double> sums;

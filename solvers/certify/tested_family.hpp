@@ -1,13 +1,14 @@
 #pragma once
 
+#include <deque>
 #include "solvers/certify/family.hpp"
 #include "solvers/certify/far_states.hpp"
-#include <deque>
 
 namespace foster {
 
-/// Piecewise polynomials, with multiples of the cost and of any periodic pattern, whose drift is tested at FarStates and not proved. This is the
-/// argument behind the status `estimated`. A function must pass a batch of states that it was not fitted to.
+/// Piecewise polynomials, with multiples of the cost and of any periodic pattern, whose drift is tested at FarStates
+/// and not proved. This is the argument behind the status `estimated`. A function must pass a batch of states that it
+/// was not fitted to.
 class TestedFamily : public Family {
  public:
   /// The question must outlive this.

@@ -102,7 +102,8 @@ Box grown_box(const Model& model, const Box& box, const std::vector<Wall>& walls
     const double wanted = excess <= 0 && !wall.crowded ? now
                           : wall.decay > 0             ? now + 1.2 * excess / wall.decay
                                                        : infinity;
-    reach.extend_to(std::clamp(wanted, 1.1 * now + 1, std::min(largest_factor(model), wall.is_wary ? 2 : infinity) * now + 1));
+    reach.extend_to(
+        std::clamp(wanted, 1.1 * now + 1, std::min(largest_factor(model), wall.is_wary ? 2 : infinity) * now + 1));
   }
   return grown;
 }

@@ -37,7 +37,8 @@ std::shared_ptr<Truncation> History::solve(StateSpace states) {
   // With no walls the equations may take all of the error, which is worth the lost digit only if they are many.
   const bool takes_all = states.size() > parallel_size && states.box() == all_values(model_);
   const double tolerance = aim_ / (!options_.at.empty() ? 1000 : takes_all ? 1.25 : 30);
-  return std::make_shared<Truncation>(patterns_, problem_, std::move(states), IterationOptions{tolerance, unit_of_zero_},
+  return std::make_shared<Truncation>(patterns_, problem_, std::move(states),
+                                      IterationOptions{tolerance, unit_of_zero_},
                                       (warm_ ? std::exchange(warm_, nullptr) : result.truncation).get());
 }
 
@@ -57,7 +58,8 @@ double History::value_unit() const { return scale() / std::max(result.truncation
 Solution::Figure History::cost_between(double lower, double upper) {
   if (lower > 0 || upper < 0 || !result.truncation) return Solution::Figure::between(lower, upper);
   if (result.truncation->law.empty()) result.truncation->find_law(rough_law);
-  return Solution::Figure::between(lower, upper, unit_of_zero_ = result.truncation->unit_of_zero());
+  unit_of_zero_ = result.truncation->unit_of_zero();
+  return {{0, lower, upper}, upper - lower, unit_of_zero_};
 }
 
 void History::add(const std::shared_ptr<Truncation>& now) {
@@ -99,7 +101,11 @@ void History::compare(const Truncation& now, const Truncation* before) {
   const double unit = value_unit();
   const auto figure = [&](StateIndex state) {
     const double value = solution.h[state];
-    return Solution::Figure{{value}, std::max(std::abs(value - earlier[state]), share * std::abs(value)), unit};
+    return Solution::Figure{
+        {value},
+        std::max(std::abs(value - earlier[state]),
+                 state == now.stencil.start() ? 0 : std::max(share, 1e-13) * std::max(std::abs(value), unit)),
+        unit};
   };
   result.distortion.resize(solution.h.size());
   for_each_index(solution.h.size(), [&](std::size_t state) {

@@ -18,7 +18,7 @@ class History {
   double scale() const { return std::max(std::abs(result.truncation->solution.gain), unit_of_zero_); }
   /// The same for a relative value: what that cost comes to in the time of one jump.
   double value_unit() const;
-  /// The middle of bounds on the cost.
+  /// The middle of bounds on the cost, or 0 if they hold that.
   Solution::Figure cost_between(double lower, double upper);
 
   /// Solves on the next set of states, starting from the last.

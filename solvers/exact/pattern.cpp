@@ -26,7 +26,8 @@ class Numbering {
 
 Move restricted(const Move& move, const Probe& probe) {
   Move result{true, probe.simplified(move.cost)};
-  for (const auto& [jump, weight, is_signed] : move.transitions) result.transitions.push_back({jump, probe.simplified(weight)});
+  for (const auto& [jump, weight, is_signed] : move.transitions)
+    result.transitions.push_back({jump, probe.simplified(weight)});
   return result;
 }
 

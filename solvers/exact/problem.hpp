@@ -2,8 +2,8 @@
 
 #include <optional>
 
-#include "solvers/exact/control.hpp"
 #include "lib/check/table.hpp"
+#include "solvers/exact/control.hpp"
 
 namespace foster {
 

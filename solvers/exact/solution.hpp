@@ -74,7 +74,7 @@ struct [[nodiscard]] Solution {
   PolicyPtr best_policy;  // of a search for the best: the one whose cost the upper bound is for
 
   std::shared_ptr<Truncation> truncation;  // the last that was solved, if any
-  std::vector<float> distortion;  // for each of its states, the likely relative error of its value
+  std::vector<float> distortion;           // for each of its states, the likely relative error of its value
 };
 
 }  // namespace foster

@@ -31,7 +31,6 @@ void policy_at(const Truncation& truncation, const Problem& problem, const RowTa
   for (std::size_t i = 0; i < out.size(); ++i) out[i] = share * out[i] + (1 - share) * fallback[i];
 }
 
-
 std::string Table::to_csv() const {
   std::string text = fmt::format("{}\n", fmt::join(columns, ","));
   for (auto row = cells.begin(); row != cells.end(); row += std::ssize(columns)) {

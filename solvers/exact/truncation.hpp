@@ -10,8 +10,8 @@ namespace foster {
 /// A problem, solved on one box.
 struct Truncation {
   /// Starts from `previous`, the same problem on another box, if there is one.
-  Truncation(std::shared_ptr<Patterns> shared_patterns, const Problem& problem, StateSpace states, const IterationOptions& options,
-             const Truncation* previous);
+  Truncation(std::shared_ptr<Patterns> shared_patterns, const Problem& problem, StateSpace states,
+             const IterationOptions& options, const Truncation* previous);
 
   const StateSpace& space() const { return stencil.space(); }
   /// The relative value of a state, if it is in the box.

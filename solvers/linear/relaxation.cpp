@@ -10,8 +10,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "solvers/linear/elimination.hpp"
 #include <Eigen/SparseLU>
+#include "solvers/linear/elimination.hpp"
 
 namespace foster {
 namespace {
@@ -122,8 +122,8 @@ Eigen::SparseMatrix<double> scaled_generator(const Chain& chain, const std::vect
   return matrix;
 }
 
-/// The least real part, given that of the eigenvalues nearest 0. A mode that turns fast may decay more slowly than those.
-/// By Gershgorin's theorem it has |lambda|^2 <= 2 q Re(lambda), where q is the fastest rate.
+/// The least real part, given that of the eigenvalues nearest 0. A mode that turns fast may decay more slowly than
+/// those. By Gershgorin's theorem it has |lambda|^2 <= 2 q Re(lambda), where q is the fastest rate.
 std::optional<double> least_real_part(const Chain& chain, const ScaledInverse& inverse, const Eigen::VectorXcd& nearest,
                                       const Budget& budget) {
   const double gap = nearest.real().minCoeff();
@@ -135,13 +135,18 @@ std::optional<double> least_real_part(const Chain& chain, const ScaledInverse& i
 
   const double shift = 2 * radius;
   CayleyTransform transform(scaled, inverse.roots(), shift, budget);
-  Spectra::GenEigsSolver<CayleyTransform> solver(transform, wanted_eigenvalues, basis_size);
-  solver.init();
-  solver.compute(Spectra::SortRule::LargestMagn, 200, 1e-6 * gap / shift);
-  if (solver.eigenvalues().size() == 0) return std::nullopt;
-  const Eigen::ArrayXcd values = solver.eigenvalues();
-  const double least = (shift * (1 - values) / (1 + values)).real().minCoeff();
-  return least < 0.9999 * gap ? least : gap;
+  // A rough search shows whether there is such a mode, and only then are its digits wanted.
+  double least = gap;
+  for (const double precision : {0.03, 1e-6}) {
+    Spectra::GenEigsSolver<CayleyTransform> solver(transform, 2, basis_size);
+    solver.init();
+    solver.compute(Spectra::SortRule::LargestMagn, 200, precision * gap / shift);
+    if (solver.eigenvalues().size() == 0) return std::nullopt;
+    const Eigen::ArrayXcd values = solver.eigenvalues();
+    least = (shift * (1 - values) / (1 + values)).real().minCoeff();
+    if (least > 0.995 * gap) return gap;
+  }
+  return least;
 }
 
 std::optional<Eigen::VectorXcd> largest_eigenvalues(ScaledInverse& inverse) {

@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "lib/base/files.hpp"
+#include "lib/model/other_costs.hpp"
 #include "solvers/certify/drift.hpp"
 #include "solvers/certify/prover.hpp"
 #include "tests/support.hpp"
@@ -74,11 +75,32 @@ Certificate by_polynomials() {
   return certificate;
 }
 
+/// Finite, and 9 is out of reach.
+Model clipped_draws() {
+  return discrete(R"toml(cost = "x"
+    state.x = { min = 0, max = 9 }
+    event = [{ draw = "d ~ poisson(0.5)", do = "x = min(d, 5)" }])toml");
+}
+
+Model absorbed_by_a_draw() {
+  return discrete(R"toml(cost = "x == 2"
+    state.x = { min = 0, max = 2 }
+    event = [{ when = "x == 0", draw = "d ~ poisson(1)", do = "x = min(d, 2)" }])toml");
+}
+
 /// Sound certificates, which between them use every part of every theorem.
 const std::map<std::string, std::function<Certificate()>> makers{
     {"optimum", [] { return of_solution(solved(queue())); }},
     {"values", [] { return of_solution(solved(queue(), {"slow"}, {.at = {{3}}})); }},
     {"gains", [] { return of_solution(solved(named_model("gamble"))); }},
+    {"wells", [] { return of_solution(solved(named_model("schloegl"))); }},
+    {"exact gains", [] { return of_solution(solved(named_model("faint-exits"))); }},
+    {"ratio", [] { return of_solution(solved(named_model("balking"))); }},
+    {"root", [] { return of_solution(solved(named_model("square-root-server"))); }},
+    {"open law", [] { return of_solution(solved(named_model("thinning"))); }},
+    {"tails", [] { return of_solution(solved(clipped_draws())); }},
+    {"true laws", [] { return of_solution(solved(absorbed_by_a_draw())); }},
+    {"measure", [] { return of_solution(solved(with_only_cost(queue(), "-x"), {"slow"})); }},
     {"polynomials", by_polynomials},
     {"growth", [] { return of_solution(solved(queue({"arrival=1.5"}), {"slow"})); }},
     {"critical", [] { return of_solution(solved(queue({"arrival=1"}), {"slow"})); }},
@@ -137,6 +159,13 @@ TEST_P(SoundCertificate, NeedsEveryFunctionAndTable) {
     altered.tables.erase(name);
     EXPECT_NE(verdict_on(altered), "valid") << name;
   }
+  for (const auto& [name, table] : original.exact_tables) {
+    Certificate altered = original;
+    altered.exact_tables[name].pop_back();
+    EXPECT_THAT(verdict_on(altered), HasSubstr("does not fit its states")) << name;
+    altered.exact_tables.erase(name);
+    EXPECT_NE(verdict_on(altered), "valid") << name;
+  }
 }
 
 TEST_P(SoundCertificate, ServesNoOtherTheorem) {
@@ -156,7 +185,9 @@ TEST_P(SoundCertificate, MustClaimSomething) {
 
 INSTANTIATE_TEST_SUITE_P(Check, SoundCertificate,
                          testing::Values(Sample{"optimum", Theorem::bounds}, Sample{"values", Theorem::bounds},
-                                         Sample{"gains", Theorem::bounds},
+                                         Sample{"gains", Theorem::bounds}, Sample{"wells", Theorem::bounds},
+                                         Sample{"exact gains", Theorem::bounds}, Sample{"root", Theorem::bounds},
+                                         Sample{"open law", Theorem::bounds}, Sample{"measure", Theorem::bounds},
                                          Sample{"polynomials", Theorem::polynomial_bounds},
                                          Sample{"growth", Theorem::unstable}, Sample{"critical", Theorem::unstable},
                                          Sample{"trap", Theorem::unstable}, Sample{"drift", Theorem::drift},
@@ -199,6 +230,53 @@ const std::string wider = "wider than those it claims";
 using C = Certificate;
 
 const std::vector<Alteration> of_bounds{
+    {"wells", "value", [](C& c) { c.exact_tables["upper"][500] += 1; }, wider},
+    {"wells", "lower function",
+     [](C& c) {
+       add_to(c.functions["lower"], c.functions["upper"][0].constant() - c.functions["lower"][0].constant());
+     },
+     "falls below"},
+    {"wells", "lower level", [](C& c) { c.constants["lower outside"] = 1'000'000; }, "(lower"},
+    {"wells", "doubles too", [](C& c) { c.tables["lower"].resize(c.space->size()); }, "only the cost"},
+    {"wells", "births that win far out",
+     [](C& c) { replace(c.model.text, "0.015 * x", "(x > 10^9) * x^3 + 0.015 * x"); }, "(closed)"},
+    {"exact gains", "gain", [](C& c) { c.exact_tables["lower gains"][0] += number("1e-9"); }, "drift the wrong way"},
+    {"exact gains", "upper gain", [](C& c) { c.exact_tables["upper gains"][0] -= number("1e-20"); },
+     "drift the wrong way"},
+    {"ratio", "arrivals that return", [](C& c) { replace(c.model.text, "3 / (x + 1)", "(3 + x^2 / 10^30) / (x + 1)"); },
+     "(upper"},
+    {"ratio", "a root far out", [](C& c) { replace(c.model.text, "3 / (x + 1)", "3 / (x + 1) + sqrt(x) / 10^20"); },
+     "(upper"},
+    {"ratio", "a logarithm far out",
+     [](C& c) { replace(c.model.text, "3 / (x + 1)", "3 / (x + 1) + log(x + 1) / 10^20"); }, "(upper"},
+    {"ratio", "an exponential", [](C& c) { replace(c.model.text, "cost = \"x\"", "cost = \"x + exp(x - 10^4)\""); },
+     "between two polynomials"},
+    {"ratio", "a guard that rounding decides",
+     [](C& c) { replace(c.model.text, "x > 0", "x > 0 and sqrt(1 + 1e-40) == 1"); }, "irrational"},
+    {"open law", "a guard on the draw", [](C& c) { replace(c.model.text, "x -= d", "x -= d * (x - d < 10^6)"); },
+     "more than its moments"},
+    {"open law", "a cut",
+     [](C& c) {
+       c.domain = {{{{5}}}, {{0, 0}, {1, 1}}};
+     },
+     "an open law changes"},
+    {"open law", "a claimed jump", [](C& c) { c.constants["jump"] = 100; }, "jumps that scale"},
+    {"open law", "degree", [](C& c) { add_to(c.functions["upper"], (x0 * x0 * x0 * x0).scaled(number("1e-20"))); },
+     "degree is too high"},
+    {"open law", "a mean that grows",
+     [](C& c) { replace(c.model.text, "poisson(1.5)", "poisson(1.5 + max(x - 10^6, 0))"); }, ""},
+    {"tails", "a state that only a tail reaches",
+     [](C& c) { replace(c.model.text, "min(d, 5)", "if(d == 70, 9, min(d, 5))"); }, "tail of a draw"},
+    {"tails", "a price that only a tail pays",
+     [](C& c) { replace(c.model.text, "do =", "cost = '1e80 * (d > 40)', do ="); }, wider},
+    {"true laws", "a tail that ends elsewhere",
+     [](C& c) { replace(c.model.text, "min(d, 2)", "if(d > 12, 1, min(d, 2))"); }, "drift the wrong way"},
+    {"true laws", "a draw with no last effect", [](C& c) { replace(c.model.text, "min(d, 2)", "mod(d, 3)"); },
+     "finitely many cells"},
+    {"measure", "measure", [](C& c) { c.measure = "x"; }, ""},
+    {"measure", "no measure", [](C& c) { c.measure.clear(); }, ""},
+    {"measure", "a function with no ceiling",
+     [](C& c) { add_to(c.functions["lower"], (x0 * x0 * x0).scaled(number("1e-20"))); }, "bounded above"},
     {"optimum", "lower value", [](C& c) { c.tables["lower"][1] += 0.01; }, wider},
     {"optimum", "lower value on the rim", [](C& c) { c.tables["lower"].back() += 10; }, wider},
     {"optimum", "upper value", [](C& c) { c.tables["upper"][1] -= 0.01; }, wider},
@@ -371,6 +449,37 @@ TEST(CheckHypothesis, AnUpperFunctionIsBoundedBelow) {
   EXPECT_THAT(verdict_with_new_proofs(certificate), HasSubstr("upper is bounded below"));
 }
 
+/// The exponentials in the cost make the rates share a simplex, at one corner of which nothing is born.
+TEST(CheckHypothesis, FastShiftsBalanceAtEveryCorner) {
+  Certificate certificate = draft(continuous(R"toml(cost = "sum(i in 1..5, exp(-i * x))"
+    state.x = { min = 1, start = 1 }
+    event = [{ rate = "x^2 * exp(-1000 / x)", do = "x += 1" },
+             { when = "x > 1", rate = "x^2 * (3 - 2.9 * exp(-900 / x))", do = "x -= 1" }])toml"),
+                                  Theorem::polynomial_bounds);
+  certificate.claimed.cost.upper = 10;
+  EXPECT_THAT(verdict_with_new_proofs(certificate), HasSubstr("(closed)"));
+}
+
+/// The kink in the cost bounds x on the cell of the start, where the law is then rounded and not open.
+TEST(CheckHypothesis, ALawIsChargedForItsTailWhereverItIsRounded) {
+  Certificate certificate = draft(continuous(R"toml(cost = "max(x - 2, 0)"
+    state.x = { min = 0, start = 1 }
+    event = [{ rate = 1, draw = "d ~ poisson(x)", cost = "1e40 * (d > 25)", do = "x += 0" }])toml"),
+                                  Theorem::polynomial_bounds);
+  certificate.domain = {{{{1, 2}}}, {{1, 0}}};
+  certificate.policy = rule("uniform");
+  certificate.functions["upper"] = {Polynomial()};
+  certificate.constants = {{"upper", 0}, {"upper floor", 0}};
+  certificate.claimed.cost.upper = 0;
+  EXPECT_THAT(verdict_with_new_proofs(certificate), HasSubstr("(upper)"));
+}
+
+TEST(CheckHypothesis, ARuleReadsNoRoundedAllow) {
+  Certificate certificate = sound("values");
+  certificate.model.text = "allow = 'exp(-1000 * fast) > 0'\n" + certificate.model.text;
+  EXPECT_THAT(verdict_with_new_proofs(certificate), HasSubstr("`allow` may be irrational"));
+}
+
 TEST(CheckHypothesis, TheChainDoesNotExplode) {
   Certificate certificate = draft(named_model("explosive"), Theorem::polynomial_bounds);
   certificate.claimed.cost.upper = 1;
@@ -503,6 +612,22 @@ TEST_F(CheckFile, OfVersionOneStaysValid) {
   EXPECT_NO_THROW(check_certificate(certificate));
   EXPECT_TRUE(interval_holds(certificate.claimed.cost, 1));
   EXPECT_TRUE(interval_holds(certificate.claimed.at.at(0), 6));
+}
+
+TEST_F(CheckFile, OfVersionTwoStaysValid) {
+  const Certificate certificate =
+      read_certificate({"saved", read_file(FOSTER_TEST_DATA "/formats/certificate-2.json")});
+  EXPECT_NO_THROW(check_certificate(certificate));
+  EXPECT_TRUE(interval_holds(certificate.claimed.cost, 0.75, 1e-11));
+}
+
+/// There greedy priced the next state by this slot's observation, which starves a queue.
+TEST_F(CheckFile, OfVersionOneKeepsTheGreedyThatItWasAbout) {
+  Certificate certificate =
+      read_certificate({"saved", read_file(FOSTER_TEST_DATA "/formats/certificate-1-greedy.json")});
+  EXPECT_EQ(verdict_on(certificate), "valid");
+  certificate.policy = rule("greedy");
+  EXPECT_NE(verdict_with_new_proofs(certificate), "valid");
 }
 
 TEST_F(CheckFile, CutAnywhereSaysSo) {

@@ -68,7 +68,8 @@ TEST(Threads, GiveTheSameCostAtAnyCountAndTheSameBitsOnEachRun) {
   const auto patterns = std::make_shared<Patterns>(model, Budget());
   const auto values = [&](int threads) {
     omp_set_num_threads(threads);
-    const Truncation truncation(patterns, {}, reachable_states(*patterns, box_with_sides(model, {50})), {1e-9}, nullptr);
+    const Truncation truncation(patterns, {}, reachable_states(*patterns, box_with_sides(model, {50})), {1e-9},
+                                nullptr);
     EXPECT_NEAR(truncation.solution.gain, 4.5, 1e-7) << threads;
     return truncation.solution.h;
   };

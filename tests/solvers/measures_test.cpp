@@ -33,6 +33,16 @@ TEST(Measures, OfATandemMatchTheProductFormInAJointTail) {
               1e-4);
 }
 
+TEST(Measures, OfARareCornerAreNotTakenForZero) {
+  const Model model = continuous(R"toml(cost = "sum(q)"
+    state.q = { size = 2, min = 0 }
+    event = [{ for = "i in 1..2", rate = 0.8, do = "q[i] += 1" },
+             { for = "i in 1..2", when = "q[i] > 0", rate = 1, do = "q[i] -= 1" }])toml");
+  double mean = 0;
+  for (int first = 1; first < 5000; ++first) mean += 0.2 * std::pow(0.8, first + (4999 + first) / first);
+  EXPECT_NEAR(stationary_mean(model, "uniform", "q[1] * q[2] >= 5000").value() / mean, 1, 1e-4);
+}
+
 TEST(Measures, MayReadObservationsAndDecisions) {
   // Jobs leave as fast as they come.
   EXPECT_TRUE(is_near(stationary_mean(load_model("two-queue", {"link=[0.95,0.5]"}), "maxweight",

@@ -146,6 +146,12 @@ TEST_F(StoredFormats, ModelsAndPoliciesOfVersionOneKeepTheirCosts) {
   }
 }
 
+TEST_F(StoredFormats, APolicyOfVersionTwoKeepsItsCost) {
+  const nlohmann::json result =
+      answer(fmt::format("evaluate '{0}../cases/on-off-server.toml' --policy '{0}policy-2-clipped.json'", samples));
+  EXPECT_TRUE(is_near(value_of(result.at("cost")), 6.21867925));
+}
+
 TEST_F(StoredFormats, StudiesAndResultsOfVersionOneOpen) {
   const Study study = load_study(samples + "study-1.toml");
   EXPECT_EQ(study.jobs.at(0).expected, Verdict::proved);

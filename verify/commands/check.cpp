@@ -25,6 +25,7 @@ void report_claim(Draft& draft, const Certificate& certificate) {
   const Conclusion& claim = certificate.claimed;
   draft.say("model", Model{.name = certificate.model.name, .settings = certificate.settings}.title());
   draft.say("policy", subject(certificate));
+  draft.say("measure", certificate.measure);
   draft["cost"] = to_json(claim.cost);
   draft["infinite"] = claim.infinite;
   if (claim.infinite || claim.cost.lower || claim.cost.upper)

@@ -131,8 +131,8 @@ PpoOptions ppo_options(const Arguments& arguments, bool stop) {
 std::string grade_text(const Grade& grade) {
   if (grade.diverges) return "none: the last policy diverges";
   if (!grade.exact) return sampled_text(grade.cost);
-  const std::string basis =
-      grade.cost.lower && grade.cost.upper ? "proved: " + proved_text(grade.cost) : "with a rule in its place beyond the box";
+  const std::string basis = grade.cost.lower && grade.cost.upper ? "proved: " + proved_text(grade.cost)
+                                                                 : "with a rule in its place beyond the box";
   return fmt::format("{}  (of the last policy, {})", format_known(*grade.cost.value, grade.error), basis);
 }
 

@@ -1,12 +1,12 @@
 #include "solvers/solve.hpp"
 #include "lib/base/format.hpp"
+#include "lib/check/certificate.hpp"
 #include "lib/learned/file.hpp"
 #include "lib/model/load.hpp"
 #include "solvers/exact/box.hpp"
 #include "solvers/measures.hpp"
 #include "verify/commands/commands.hpp"
 #include "verify/commands/pictures.hpp"
-#include "lib/check/certificate.hpp"
 
 namespace foster::commands {
 namespace {

@@ -120,9 +120,15 @@ void FarStates::add_tail_landings() {
   }
 }
 
-/// Whether the cost grows no faster than geometrically through three evenly spaced states, and the rates at a state
-/// past them, where it overflows, pull inward at least as hard.
-bool FarStates::goes_on_alike(const std::array<Point, 3>& before, const Point& past) try {
+/// Whether the cost grows no faster than geometrically on the way out to an edge, and the rates at a state past it, where
+/// it overflows, pull inward at least as hard.
+bool FarStates::goes_on_alike(const Point& edge, const Point& past) try {
+  std::array<Point, 3> before{edge, edge, edge};
+  for (std::size_t i = 0; i < edge.size(); ++i) {
+    const Int step = (edge[i] - stencil_.space().box()[i].clip(edge[i])) / 4;
+    before[0][i] -= 2 * step;
+    before[1][i] -= step;
+  }
   const std::vector<int> x_slots = model_.x_slots();
   const auto at = [&](int action, Point state) {
     std::ranges::copy(stencil_.patterns().observations()[0], std::back_inserter(state));
@@ -131,7 +137,7 @@ bool FarStates::goes_on_alike(const std::array<Point, 3>& before, const Point& p
   Point landing = past;
   for (int action = 0; action < model_.action_count(); ++action) {
     const auto size = [&](int k) { return std::log(1e-300 + std::abs(at(action, before[k])->cost.at(before[k]))); };
-    if (size(2) > 100 && size(2) - size(1) > 1.02 * (size(1) - size(0))) return false;
+    if (size(2) > 100 && size(2) - size(1) > 1.002 * (size(1) - size(0))) return false;
     const std::vector<Move::Transition>& near = at(action, before[2])->transitions;
     for (const Move::Transition& far : at(action, past)->transitions) {
       far.jump->apply(past, landing);
@@ -218,7 +224,7 @@ void FarStates::push_outward(Point from) {
         (look_at(at(middle)) == Found::usable ? safe : distance) = middle;
       }
       distance = safe;
-      is_blind_ |= !goes_on_alike({at(safe / 2), at(0.75 * safe), at(safe)}, past);
+      is_blind_ |= !goes_on_alike(at(safe), past);
     }
     walk_from(at(distance), steps);
   }

@@ -37,7 +37,7 @@ class FarStates {
   bool add(const Point& state);
   void walk_from(Point state, int steps);
   void add_tail_landings();
-  bool goes_on_alike(const std::array<Point, 3>& before, const Point& past);
+  bool goes_on_alike(const Point& edge, const Point& past);
   void add_limits(const Point& state, std::vector<Blend>& blends);
   void push_outward(Point from);
 

@@ -101,14 +101,9 @@ class Refinement {
     });
   }
 
+  /// One turn of the loop.
   std::optional<Stop> step() {
-    if (aims_at_whole_) {
-      aims_at_whole_ = frontier_->is_small_part();
-      if (!aims_at_whole_) frontier_->grow_to_likely_ranges();
-      if (aims_at_whole_ && history_.warm_up(frontier_->states(nullptr)).stencil.is_whole()) aims_at_whole_ = false;
-      if (aims_at_whole_) frontier_->grow_everywhere();
-      return std::nullopt;
-    }
+    if (aims_at_whole_) return warm_up();
     const double began = budget_.seconds();
     history_.add(history_.solve(next_states()));
     const Truncation& now = *history_.result.truncation;
@@ -133,23 +128,40 @@ class Refinement {
       narrowed = bound(!is_late && !frontier_->is_fixed());
     }
 
-    const bool is_settled =
-        !history_.short_of_landmarks && ((is_promising && best_) || history_.is_stiff() ||
-                                         history_.result.cost.relative_error() <= std::max(options_.tolerance, 1e-6));
-    idle_ = narrowed || !is_settled ? 0 : idle_ + 1;
-    const StateIndex enough = family_ && family_->closed() != nullptr ? 10 * hopeless_size : hopeless_size;
-    const bool is_hopeless =
-        (family_ && family_->is_hopeless()) ||
-        (history_.keeps_rising() ? now.stencil.size() > enough || now.solution.gain > options_.ceiling
-                                 : idle_ > 0 && !best_ && now.stencil.size() > hopeless_size / 3);
-    if (!is_done() && !frontier_->is_fixed() && idle_ < patience && !is_hopeless)
-      return grow(is_promising && !narrowed);
+    const bool has_settled = (is_promising && best_) || history_.is_stiff() ||
+                             history_.result.cost.relative_error() <= std::max(options_.tolerance, 1e-6);
+    idle_ = narrowed || !has_settled || history_.short_of_landmarks ? 0 : idle_ + 1;
+    if (is_done() || frontier_->is_fixed() || idle_ >= patience || is_hopeless(now)) return finish_argument(now);
+    return grow(is_promising && !narrowed);
+  }
 
+  /// A finite model is solved roughly on ever larger parts, only for a good start on the whole.
+  std::optional<Stop> warm_up() {
+    if (!frontier_->is_small_part()) {
+      frontier_->grow_to_likely_ranges();
+    } else if (!history_.warm_up(frontier_->states(nullptr)).stencil.is_whole()) {
+      frontier_->grow_everywhere();
+      return std::nullopt;
+    }
+    aims_at_whole_ = false;
+    return std::nullopt;
+  }
+
+  bool is_proving() const { return family_ && family_->closed() != nullptr; }
+
+  bool is_hopeless(const Truncation& now) const {
+    if (family_ && family_->is_hopeless()) return true;
+    if (!history_.keeps_rising()) return idle_ > 0 && !best_ && now.stencil.size() > hopeless_size / 3;
+    return now.stencil.size() > (is_proving() ? 10 : 1) * hopeless_size || now.solution.gain > options_.ceiling;
+  }
+
+  /// Takes what the argument at hand has given, and goes on with another if that is too little.
+  std::optional<Stop> finish_argument(const Truncation& now) {
     const bool had_bounds = best_.has_value();
     const bool was_passed = submit();
     if (findings_.is_met()) return Stop::met;
     if (had_bounds && !was_passed && family_ && family_->leave_more_room()) return grow(false);
-    if (!history_.keeps_rising() && change_argument(now, had_bounds && was_passed)) return grow(false);
+    if (!history_.keeps_rising() && change_argument(now, was_passed)) return grow(false);
     return !had_bounds ? Stop::no_argument : frontier_->is_fixed() ? Stop::fixed : Stop::stalled;
   }
 
@@ -165,8 +177,7 @@ class Refinement {
   }
 
   std::optional<Stop> grow(bool is_stuck) {
-    const bool is_proving = family_ && family_->closed() != nullptr;
-    frontier_->grow(target_, !is_proving || !frontier_->covers_policy() || is_stuck);
+    frontier_->grow(target_, !is_proving() || !frontier_->covers_policy() || is_stuck);
     return std::nullopt;
   }
 
@@ -180,7 +191,8 @@ class Refinement {
 
   /// Says whether it found one that needs other states. A test at samples cannot see a landmark, so it waits for those.
   bool find_family(const Truncation& now) {
-    if (searches_left_ > 0 && (family_ = search_.from_solution(now))) return true;
+    if (searches_left_ > 0) family_ = search_.from_solution(now);
+    if (family_) return true;
     if (history_.short_of_landmarks && !frontier_->is_fixed()) return false;
     if (--searches_left_ <= 0 || frontier_->is_fixed() || !search_.may_learn()) family_ = search_.tested(now);
     return false;
@@ -194,7 +206,7 @@ class Refinement {
       digits_ = Digits::many;
       return true;
     }
-    if (!family_ || family_->closed() == nullptr || findings_.proved_error() <= loosest_tolerance) return false;
+    if (!is_proving() || findings_.proved_error() <= loosest_tolerance) return false;
     if (history_.has_several_gains() || (are_bounds_wide && frontier_->is_fixed())) return false;
     if (obstacle_.empty()) obstacle_ = "no polynomial bounds the cost closely beyond the box";
     family_ = search_.tested(now);

@@ -169,6 +169,8 @@ class Expander::Step {
         parameters.push_back(nearly(pinned.back()));
       });
     }
+    if (draw.law == Draw::Law::binomial && !pinned[0].enclosed_at({}, 320).is_point())
+      throw Undecidable("a number of trials is not known to be whole");
     if (detail_ == Detail::sketch && model_.reads_state(draw.parameters[0])) masses = sketch_of(draw, parameters);
     if (!masses.empty()) return masses;
     const bool are_exact = std::ranges::all_of(pinned, &Formula::is_constant);

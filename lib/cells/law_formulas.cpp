@@ -60,7 +60,7 @@ LumpedLaw::LumpedLaw(const Draw& draw, const std::vector<Formula>& parameters, I
     masses.emplace_back(Rational(k), factor * term);
     total += term;
     shortfall += term * Rational(last - k);
-    if (draw.law != geometric) ways = ways * (draw.law == binomial ? parameters[0].constant() - k : 1) / (k + 1);
+    if (draw.law != geometric) ways = ways * (draw.law == binomial ? Rational(last - k) : 1) / (k + 1);
   }
   masses.emplace_back(Rational(last), draw.law == binomial ? factor * (ways * power(base, last)) : 1 - factor * total);
   if (draw.law != binomial)

@@ -48,7 +48,7 @@ Signs by_more_digits(const Formula& constant) {
 }  // namespace
 
 Signs Signs::of(const Interval& values) {
-  return {!(values.lower >= 0), !(values.lower > 0 || values.upper < 0), !(values.upper <= 0)};
+  return {!(values.lower >= 0), !(values.lower > 0) && !(values.upper < 0), !(values.upper <= 0)};
 }
 
 Interval values_of(const Formula& formula, std::span<const Range> box) {

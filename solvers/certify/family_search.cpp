@@ -89,9 +89,12 @@ std::unique_ptr<Family> FamilySearch::from_model(Patterns& patterns, std::option
       // The truncations get at least half of the time.
       if (depth > 0) half.check_time();
       question_.budget().progress("looking for a Lyapunov function");
-      if (!no_box && (family = LyapunovFamily::find(question_, depth, landmarks_, candidates))) return;
+      if (!no_box) family = LyapunovFamily::find(question_, depth, landmarks_, candidates);
+      if (family) return;
       has_closed_set_ = !no_box;
-      if (unstable != nullptr && depth <= 3 && (*unstable = find_instability(question_, depth))) return;
+      if (unstable == nullptr || depth > 3) continue;
+      *unstable = find_instability(question_, depth);
+      if (*unstable) return;
     }
     throw Rejected(no_box.value_or("no Lyapunov function is found"));
   };

@@ -120,8 +120,8 @@ void FarStates::add_tail_landings() {
   }
 }
 
-/// Whether the cost grows no faster than geometrically on the way out to an edge, and the rates at a state past it, where
-/// it overflows, pull inward at least as hard.
+/// Whether the cost grows no faster than geometrically on the way out to an edge, and the rates at a state past it,
+/// where it overflows, pull inward at least as hard.
 bool FarStates::goes_on_alike(const Point& edge, const Point& past) try {
   std::array<Point, 3> before{edge, edge, edge};
   for (std::size_t i = 0; i < edge.size(); ++i) {
@@ -143,9 +143,7 @@ bool FarStates::goes_on_alike(const Point& edge, const Point& past) try {
       far.jump->apply(past, landing);
       const auto same = std::ranges::find(near, far.jump, &Move::Transition::jump);
       const double ratio = far.weight.at(past) / (same == near.end() ? 0 : same->weight.at(before[2]));
-      if (norm_at(x_slots, landing) > norm_at(x_slots, past) ? !(ratio < 1.001 || far.weight.at(past) == 0)
-                                                             : ratio < 0.999)
-        return false;
+      if (norm_at(x_slots, landing) > norm_at(x_slots, past) ? ratio > 1.001 : ratio < 0.999) return false;
     }
   }
   return true;

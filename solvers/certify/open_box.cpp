@@ -54,7 +54,8 @@ bool OpenBox::lift(Continuation& g, int side, Rational excess, const std::functi
     const Rational rise = (size < 1e300 ? Rational(size) : excess.ceil()) * (side * (2 << attempt));
     for (Polynomial& p : g.pieces) p += rise;
     price_exits(g, 0);
-    if ((excess = solve()) <= 0) return true;
+    excess = solve();
+    if (excess <= 0) return true;
   }
   return false;
 }

@@ -1,5 +1,6 @@
 #include "solvers/linear/long_digits.hpp"
 
+#include <algorithm>
 #include <map>
 #include <queue>
 #include <set>
@@ -52,7 +53,8 @@ std::vector<mpf_class> evaluate_choices(const EndingProblem& problem, double max
       continue;
     }
     budget.check_time();
-    if ((work += double(own.fill())) > max_work) throw OutOfBudget("the chain is too large to solve in many digits");
+    work += double(own.fill());
+    if (work > max_work) throw OutOfBudget("the chain is too large to solve in many digits");
     order.push_back(node);
     mpf_class total = own.leak;
     for (const auto& [to, rate] : own.rates) total += rate;
@@ -71,9 +73,10 @@ std::vector<mpf_class> evaluate_choices(const EndingProblem& problem, double max
   }
 
   std::vector<mpf_class> values(size, problem.number());
-  for (auto node = order.rbegin(); node != order.rend(); ++node) {
-    values[*node] = equations[*node].cost;
-    for (const auto& [to, share] : equations[*node].rates) values[*node] += share * values[to];
+  std::ranges::reverse(order);
+  for (const int node : order) {
+    values[node] = equations[node].cost;
+    for (const auto& [to, share] : equations[node].rates) values[node] += share * values[to];
   }
   return values;
 }

@@ -127,6 +127,17 @@ TEST(TrueLaws, WeighClosedClassesAndPriceTheirTails) {
   }
 }
 
+TEST(TrueLaws, CountTrialsThatAreWrittenWithARoot) {
+  const auto solution = [](const char* trials) {
+    return solved(discrete(fmt::format(R"toml(cost = "x"
+      state.x = {{ min = 0, max = 2 }}
+      event = [{{ when = "x == 0", draw = "d ~ binomial({}, 0.5)", do = "x = 1 + (d > 0)" }}])toml",
+                                       trials)));
+  };
+  EXPECT_TRUE(is_certified(solution("2 * sqrt(2)^x"), 1.75));
+  EXPECT_NE(solution("2 * exp(exp(-1000 - x))").status, Status::certified);
+}
+
 TEST(Scale, AChangeOfUnitsChangesOnlyTheCost) {
   for (const double unit : {1e-12, 1e12}) {
     for (const char* speed : {"1e-6", "1e6"}) {

@@ -270,7 +270,8 @@ class Refinement {
         std::min(options_.tolerance, best_ && best_->is_checkable && options_.proves ? infinity : loosest_tolerance);
     if (!best_ || best_->cost.relative_error() > enough) return false;
     if (digits_ == Digits::many) return true;
-    if (options_.tables && history_.result.cost.relative_error() > history_.aim() &&
+    // Whoever asks for tables or an estimate reads the truncation itself, so its own cost should have settled too.
+    if ((options_.tables || !options_.proves) && history_.result.cost.relative_error() > history_.aim() &&
         history_.result.truncation->stencil.size() < hopeless_size)
       return false;
     return best_->at.empty() || !options_.proves ? history_.values_settled() : worst_value(*best_) <= enough;

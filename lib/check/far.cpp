@@ -11,6 +11,14 @@ namespace {
 constexpr std::size_t most_cells = 4000;
 constexpr double minus_infinity = -infinity;
 
+Polynomial termwise_least(Polynomial a, const Polynomial& b) {
+  const Polynomial excess = a - b;
+  a -= std::max(excess.constant(), Rational());
+  for (const auto& [monomial, coefficient] : excess.terms())
+    a -= Polynomial(monomial, std::max(coefficient, Rational()));
+  return a;
+}
+
 /// An average of moves, with a lower bound on its residual.
 struct Blend {
   double bound = 0;
@@ -170,7 +178,32 @@ class FarCell {
         result.add(Interval(chance * menu.probabilities[k]), {bound(menu.moves[k]), {{menu.moves[k], 1}}});
       }
     }
+    if (result.bound == minus_infinity) result.bound = joint_bound(all);
     return result;
+  }
+
+  /// A residual may fall without bound under one observation and not on average. In the cell's orthant, a menu is at
+  /// least the polynomial that takes the least of its moves' coefficients.
+  double joint_bound(const Menus& all) {
+    const Orthant orthant(probe_.region());
+    Polynomial sum;
+    for (std::size_t o = 0; o < all.size(); ++o) {
+      std::optional<Polynomial> least;
+      Polynomial mean;
+      for (std::size_t k = 0; k < all[o].moves.size(); ++k) {
+        const Move* move = all[o].moves[k];
+        Formula residual = move->cost - error_;
+        for (std::size_t t = 0; const StateIndex landing : rows_[position(move)].landings)
+          residual += move->transitions[t++].weight * (Rational(table_[landing]) - Rational(table_[rim_]));
+        if (!residual.is_polynomial()) return minus_infinity;
+        const Polynomial own = orthant.shifted(residual.polynomial());
+        if (!all[o].probabilities.empty()) mean += own.scaled(all[o].probabilities[k]);
+        least = least ? termwise_least(*least, own) : own;
+      }
+      sum += (all[o].probabilities.empty() ? *least : mean).scaled(mixer_.observations()[o].probability);
+    }
+    const std::optional<Rational> bound = orthant.least(sum);
+    return bound ? Interval(*bound).lower : minus_infinity;
   }
 
   Mixer& mixer_;

@@ -254,8 +254,10 @@ std::optional<Enclosure> Encloser::open(Family& family, bool in_many_digits, boo
   };
   const bool prefers_function = in_many_digits || does_rounding_matter(clipped.solution.h);
   if (prefers_function) bound_by_function();
-  const std::optional<FarCover> cover = in_many_digits || lower ? std::nullopt : try_to_clip(family, may_give_up);
-  if (!prefers_function && (!cover || cover->loss > 0.3 * options_.tolerance * history_.scale())) bound_by_function();
+  const double small_loss = 0.3 * options_.tolerance * history_.scale();
+  const bool is_close = lower && lower->bound > gain - small_loss;
+  const std::optional<FarCover> cover = in_many_digits || is_close ? std::nullopt : try_to_clip(family, may_give_up);
+  if (!prefers_function && (!cover || cover->loss > small_loss)) bound_by_function();
   const FiniteSolution& own = clipped.solution;
   const double clipped_bound = own.gains.empty() ? own.bracket.lower : own.gain - own.error;
   const bool clips = cover && cover->loss < infinity && (!lower || lower->bound < clipped_bound);

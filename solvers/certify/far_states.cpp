@@ -61,9 +61,9 @@ FarStates::Found FarStates::look_at(const Point& state) try {
     moves_.find_allowed(AtPoint{state}, observation, allowed_);
     std::erase(allowed_, nullptr);
     for (const Move* move : allowed_) {
-      is_finite &= std::abs(move->cost.at(state)) < 1e200;
+      is_finite &= std::abs(move->cost.at(state)) < 1e80;
       for (const Move::Transition& transition : move->transitions) {
-        is_finite &= transition.weight.at(state) < 1e200;
+        is_finite &= transition.weight.at(state) < 1e80;
         transition.jump->apply(state, next_.emplace_back(state.size()));
       }
     }
@@ -120,14 +120,16 @@ void FarStates::add_tail_landings() {
   }
 }
 
-/// Whether the cost grows no faster than geometrically on the way out to an edge, and the rates at a state past it,
-/// where it overflows, pull inward at least as hard.
-bool FarStates::goes_on_alike(const Point& edge, const Point& past) try {
+/// Whether the cost grows no faster than geometrically on the way out to an edge, and the rates far past it, where it
+/// overflows, pull inward at least as hard.
+bool FarStates::goes_on_alike(const Point& edge) try {
   std::array<Point, 3> before{edge, edge, edge};
+  Point past = edge;
   for (std::size_t i = 0; i < edge.size(); ++i) {
     const Int step = (edge[i] - stencil_.space().box()[i].clip(edge[i])) / 4;
     before[0][i] -= 2 * step;
     before[1][i] -= step;
+    past[i] = model_.state[i].range.clip(edge[i] + Int(std::clamp(1e6 * double(step), -horizon, horizon)));
   }
   const std::vector<int> x_slots = model_.x_slots();
   const auto at = [&](int action, Point state) {
@@ -215,14 +217,13 @@ void FarStates::push_outward(Point from) {
     double distance = std::pow(reach, uniform(random_));
     if (look_at(at(distance)) == Found::overflow) {
       // Whatever overflows is tested just short of that.
-      const Point past = at(distance);
       double safe = 0;
       while (distance - safe > 1) {
         const double middle = (safe + distance) / 2;
         (look_at(at(middle)) == Found::usable ? safe : distance) = middle;
       }
       distance = safe;
-      is_blind_ |= !goes_on_alike(at(safe), past);
+      is_blind_ |= !goes_on_alike(at(safe));
     }
     walk_from(at(distance), steps);
   }

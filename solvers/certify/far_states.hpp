@@ -37,7 +37,7 @@ class FarStates {
   bool add(const Point& state);
   void walk_from(Point state, int steps);
   void add_tail_landings();
-  bool goes_on_alike(const Point& edge, const Point& past);
+  bool goes_on_alike(const Point& edge);
   void add_limits(const Point& state, std::vector<Blend>& blends);
   void push_outward(Point from);
 

@@ -138,6 +138,16 @@ TEST(TrueLaws, CountTrialsThatAreWrittenWithARoot) {
   EXPECT_NE(solution("2 * exp(exp(-1000 - x))").status, Status::certified);
 }
 
+/// The drift of q^2 is added to the cost. It has mean 0, and falls without bound whenever the link is up.
+TEST(Clipping, AveragesOverObservationsBeforeItBoundsAResidual) {
+  const Solution shaped = solved(discrete(R"toml(cost = "q + 0.8 * q + 0.4 + (up and q > 0) * (0.2 - 2 * q)"
+    state.q = { min = 0 }
+    observe.up = { probabilities = [0.5, 0.5] }
+    event = [{ when = "up and q > 0", do = "q -= 1" }, { probability = 0.4, do = "q += 1" }])toml"));
+  EXPECT_TRUE(is_certified(shaped, 0.4 * 0.6 / (0.5 - 0.4)));
+  EXPECT_FALSE(shaped.certificate->functions.contains("lower"));
+}
+
 TEST(Scale, AChangeOfUnitsChangesOnlyTheCost) {
   for (const double unit : {1e-12, 1e12}) {
     for (const char* speed : {"1e-6", "1e6"}) {

@@ -156,6 +156,7 @@ Enclosure Encloser::closed(bool in_many_digits) {
 std::optional<Encloser::Side> Encloser::fit(OpenBox& open, Family& family, int side, double gain) {
   Side bound{.level = rounded_down(side * gain) * side};
   bound.beyond = open.fit(family, side, 1, bound.level);
+  bound.is_stand_in = family.policy().stands_in;
   return bound.beyond ? std::optional(std::move(bound)) : std::nullopt;
 }
 
@@ -179,7 +180,8 @@ bool Encloser::solve(OpenBox& open, Side& bound, int side, double gain) {
     solution.h = flushed(std::move(solution.h));
     if (solution.gains.empty() && does_rounding_matter(solution.h))
       leave_room_for_rounding(open.stencil(), clipped.control, plan, side, solution, question_.budget());
-    return excess();
+    // A rule that stands in keeps control until the start, so its function need not cover the black box's table.
+    return bound.is_stand_in ? 0 : excess();
   });
   if (!is_lifted || !std::isfinite(solution.bracket.width())) return false;
   bound.bound = side > 0 ? solution.bracket.upper : solution.bracket.lower;

@@ -34,6 +34,7 @@ class Encloser {
   /// One bound, and its part of the certificate.
   struct Side {
     double bound = 0;
+    bool is_stand_in = false;
     std::optional<Continuation> beyond;  // none if the table is clipped
     Rational level;
     FiniteSolution solution;

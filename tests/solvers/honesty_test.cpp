@@ -2,6 +2,7 @@
 #include <numbers>
 #include <random>
 
+#include <nlohmann/json.hpp>
 #include "tests/support.hpp"
 
 namespace foster {
@@ -146,6 +147,39 @@ TEST(Clipping, AveragesOverObservationsBeforeItBoundsAResidual) {
     event = [{ when = "up and q > 0", do = "q -= 1" }, { probability = 0.4, do = "q += 1" }])toml"));
   EXPECT_TRUE(is_certified(shaped, 0.4 * 0.6 / (0.5 - 0.4)));
   EXPECT_FALSE(shaped.certificate->functions.contains("lower"));
+}
+
+/// Plays a policy, but tells a proof nothing of it.
+class BlackBox : public Policy {
+ public:
+  explicit BlackBox(PolicyPtr inner) : inner_(std::move(inner)) {}
+  void probabilities(std::span<const Int> situation, std::span<double> out) override {
+    inner_->probabilities(situation, out);
+  }
+  void add_landmarks(std::span<const Int> /*situation*/, Landmarks& /*landmarks*/) override {}
+  nlohmann::json to_json() const override { return {{"kind", "unknown"}}; }
+
+ private:
+  PolicyPtr inner_;
+};
+
+/// From a corner of any box, `sloped` leaves through a wall on its way home.
+TEST(BlackBox, HasACostOnlyIfTheRuleBeyondTheBoxHardlyActs) {
+  const Model model = continuous(R"toml(cost = "3 * x + y"
+    state = { x = { min = 0 }, y = { min = 0 } }
+    decision.help = { min = 0, max = 1 }
+    event = [{ rate = 0.96, do = "x += 1" }, { when = "x > 0", rate = "1 + 0.5 * help", do = "x -= 1" },
+             { rate = 0.48, do = "y += 1" }, { when = "y > 0 and not help", rate = 1, do = "y -= 1" }]
+    policy.sloped.maximize = "help == (x > 2 + y / 3 or y == 0)"
+    policy.always.maximize = "help")toml");
+  const auto blindly = [&](const char* name) {
+    return solve(model, {std::make_shared<BlackBox>(choose_policy(model, {name}))}, {.ceiling = 100});
+  };
+  const Solution sloped = blindly("sloped");
+  EXPECT_EQ(sloped.status, Status::estimated);
+  EXPECT_TRUE(has_cost(sloped, solved(model, {"sloped"}).cost.value.value()));
+  EXPECT_THAT(sloped.note, testing::HasSubstr("maxweight stands in"));
+  EXPECT_EQ(blindly("always").status, Status::inconclusive);
 }
 
 TEST(Scale, AChangeOfUnitsChangesOnlyTheCost) {

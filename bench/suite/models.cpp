@@ -10,7 +10,7 @@
 #include "bench/suite/process.hpp"
 #include "bench/suite/sections.hpp"
 #include "lib/model/load.hpp"
-#include "solvers/exact/ladder.hpp"
+#include "solvers/exact/history.hpp"
 
 namespace foster::bench {
 namespace {

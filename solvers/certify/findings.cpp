@@ -54,7 +54,6 @@ void Findings::compare_tables(const Enclosure& enclosure) {
                      .error = enclosure.cost.error,
                      .weights = Control::following(last.stencil, *enclosure.policy).fixed};
     last.law.clear();
-    result.attempts.back().cost = last.solution.gain;
   }
   const double unit = history_.value_unit();
   const auto figure = [&](std::size_t state) {
@@ -118,7 +117,7 @@ Solution Findings::conclude(Stop stop, const std::string& cause, const std::stri
   if (result.cost.relative_error() > too_wide) result.cost.value.reset();
 
   if (!result.converged) append(result.note, cause);
-  if (result.status == Status::inconclusive && result.attempts.size() > 1)
+  if (result.status == Status::inconclusive && result.attempts.size() > 1 && !history_.last_costs().empty())
     append(result.note, fmt::format("the truncated cost {} {}", rise, history_.last_costs()));
   if (is_estimated && !tested_.stand_in.empty()) {
     append(result.note, fmt::format("nothing is known of the policy beyond the box, so {} stands in for it there",

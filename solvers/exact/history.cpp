@@ -69,7 +69,13 @@ void History::add(const std::shared_ptr<Truncation>& now) {
   unit_of_zero_ = now->law.empty() ? 0 : now->unit_of_zero();
   walls = whole ? std::vector<Wall>() : measure_walls(*now);
   const std::shared_ptr<Truncation> previous = std::exchange(result.truncation, now);
-  result.attempts.push_back({now->space().box(), now->stencil.size(), now->solution.gain});
+  result.attempts.push_back({now->space().box(), now->stencil.size(), now->solution.gain, now->solution.error});
+  if (is_stiff() && now->plan.direct && (problem_.policy || model_.action_count() == 1)) {
+    // Elimination finds the law with no subtraction, where the relative values have cancelled.
+    now->find_law();
+    result.attempts.back().cost = now->mean_cost();
+    result.attempts.back().error = 1e-6 * now->unit_of_zero();
+  }
   if (options_.relaxation && (small_.empty() || now->stencil.size() < relaxation_states)) small_.push_back(now);
   compare(*now, whole ? now.get() : previous.get());
   landmarks_ = hull(landmark_box(now->stencil, problem_), asked_);
@@ -150,8 +156,12 @@ Box History::next_box(double target, bool past_landmarks) const {
 
 std::string History::last_costs() const {
   std::vector<std::string> seen;
-  for (const auto& attempt : std::span(result.attempts).last(std::min<std::size_t>(3, result.attempts.size()))) {
+  const Box* last = nullptr;
+  for (const Solution::Attempt& attempt : result.attempts) {
+    if (!attempt.is_known() || (last != nullptr && *last == attempt.box)) continue;
+    last = &attempt.box;
     seen.push_back(fmt::format("{:.6g} on {}", attempt.cost, describe_box(model_, attempt.box)));
+    if (seen.size() > 3) seen.erase(seen.begin());
   }
   return fmt::format("{}", fmt::join(seen, ", "));
 }

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include <cmath>
 #include "lib/base/estimate.hpp"
 #include "solvers/exact/truncation.hpp"
 
@@ -54,6 +55,9 @@ struct [[nodiscard]] Solution {
     Box box;
     StateIndex states = 0;
     double cost = 0;  // of the truncated model
+    double error = 0;
+
+    bool is_known() const { return error <= 0.01 * std::abs(cost); }
   };
   struct Relaxation {
     double time = 0;

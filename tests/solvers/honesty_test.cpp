@@ -200,6 +200,13 @@ TEST(Scale, ACostOfZeroConverges) {
   }
 }
 
+TEST(FixedBox, WithTwoWellsHasItsOwnCostRight) {
+  const std::vector<double> law = birth_death_law(300, [](int x) { return x <= 60 ? 0.25 : 1 / (0.004 * x); });
+  const Solution::Attempt box = solved(named_model("thrashing"), {}, {.box = {300}}).attempts.back();
+  EXPECT_TRUE(box.is_known());
+  EXPECT_TRUE(is_near(box.cost, mean_of(law), 1e-8));
+}
+
 TEST(Stop, SaysWhyTheTruncationGrewNoFurther) {
   const Model model = load_model("mm1");
   EXPECT_EQ(solved(model).stop, Stop::met);

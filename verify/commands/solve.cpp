@@ -33,10 +33,9 @@ void report_truncation(Draft& draft, const Model& model, const Solution& solutio
   const Solution::Attempt& last = solution.attempts.back();
   draft.truncation(model, last.box, last.states, solution.truncation && solution.truncation->stencil.is_whole());
   if ((!fixed_box && solution.status != Status::inconclusive) || !solution.truncation) return;
-  const double error = solution.truncation->solution.error;
-  if (!(error <= 0.01 * std::abs(last.cost))) return;
+  if (!last.is_known()) return;
   draft["truncated_cost"] = last.cost;
-  draft.line("truncated cost", format_known(last.cost, error));
+  draft.line("truncated cost", format_known(last.cost, last.error));
 }
 
 void report_relaxation(Draft& draft, const Model& model, const Solution& solution) {

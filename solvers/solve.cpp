@@ -27,6 +27,9 @@ constexpr StateIndex hopeless_size = 300'000;
 /// Up to this many states, many digits are cheap enough to use before doubles have been given every chance.
 constexpr StateIndex small_size = 3000;
 
+/// Past this many states, a linear program is cheap beside the next truncation, and may be exact.
+constexpr StateIndex costly_size = 10'000;
+
 bool is_small(const Box& ranges) {
   double states = 1;
   for (const Range& range : ranges) {
@@ -90,6 +93,7 @@ class Refinement {
   }
 
   void bound_by_polynomials() {
+    has_tried_polynomials_ = true;
     try_to_prove([&] {
       Question early(model_, question_.problem, budget_.share(0.5));
       Certificate certificate = polynomial_bounds(early);
@@ -132,6 +136,11 @@ class Refinement {
                              history_.result.cost.relative_error() <= std::max(options_.tolerance, 1e-6);
     idle_ = narrowed || !has_settled || history_.short_of_landmarks ? 0 : idle_ + 1;
     if (is_done() || frontier_->is_fixed() || idle_ >= patience || is_hopeless(now)) return finish_argument(now);
+    const bool wants_only_cost = options_.proves && options_.at.empty() && !options_.tables && !model_.is_finite();
+    if (wants_only_cost && !has_tried_polynomials_ && !is_promising && now.stencil.size() > costly_size) {
+      bound_by_polynomials();
+      if (findings_.is_met()) return Stop::met;
+    }
     return grow(is_promising && !narrowed);
   }
 
@@ -303,6 +312,7 @@ class Refinement {
   Digits digits_ = Digits::few;
   bool aims_at_whole_ = false;  // and is only warming up on the way there
   bool tails_may_stay_ = true;
+  bool has_tried_polynomials_ = false;
   double target_ = 0;  // for the sum of the walls' errors
   int searches_left_ = 2;
   int idle_ = 0;

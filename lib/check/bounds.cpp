@@ -216,7 +216,18 @@ Conclusion conclude_polynomial_bounds(Argument& argument) {
   }
   if (certificate.functions.contains("lower")) {
     const Piecewise& h = argument.function("lower", certificate.domain);
-    check_drift_averages_to_zero(argument, argument.lattice, regularity, h);
+    if (certificate.functions.contains("moment")) {
+      // Then the integral of E h up to time t is O(t), whatever the rates.
+      const Piecewise& moment = argument.function("moment", certificate.domain);
+      argument.lattice.check("moment is bounded below",
+                             {.conduct = conduct, .standing = moment, .constant = argument.constant("moment floor")});
+      argument.lattice.check("moment", {.conduct = conduct,
+                                        .drifting = scaled(moment, -1),
+                                        .standing = scaled(h, -1),
+                                        .constant = argument.constant("moment")});
+    } else {
+      check_drift_averages_to_zero(argument, argument.lattice, regularity, h);
+    }
     argument.lattice.check(
         "lower", {.conduct = conduct, .cost_weight = 1, .drifting = h, .constant = -argument.constant("lower")});
     result.cost.lower = Interval(argument.constant("lower")).lower;

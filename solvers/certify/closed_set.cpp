@@ -52,6 +52,7 @@ void PieceGraph::follow(Mixer& mixer, Probe& probe, std::set<Grid::Piece>& reach
           !std::ranges::all_of(move->transitions, &Formula::is_constant, &Move::Transition::weight);
   }
   for (const Mixture& mixture : envelopes_.corners(probe, std::move(mixtures), Envelopes::Ratios::enclosed)) {
+    if (&mixer == &mixer_) seen_.regularity.observe(mixer.model(), probe, mixture);
     for (const auto& [move, weight] : mixture.parts) {
       note_cost(probe.simplified(move->cost).polynomial());
       if (pieces == 1 && &mixer == &mixer_) continue;

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "lib/check/envelope.hpp"
+#include "lib/check/growth.hpp"
 #include "lib/check/lattice.hpp"
 #include "lib/model/state_space.hpp"
 
@@ -21,6 +22,7 @@ struct ClosedSet {
   std::optional<Rational> jump = 1;  // bounds a step's changes, over 1 + its draws, unless they scale with the state
   bool has_tails = false;            // whether some draw is rounded or open
   bool has_varying_rates = false;
+  Regularity regularity;
 
   /// Of a function whose drift pays for the cost. Throws Rejected if that is too high.
   int lyapunov_degree() const;

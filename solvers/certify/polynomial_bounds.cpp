@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "lib/check/argument.hpp"
 #include "solvers/certify/prover.hpp"
 
 namespace foster {
@@ -47,6 +48,25 @@ std::optional<Bound> best_bound(Lattice& lattice, const ClosedSet& closed, const
   return bound;
 }
 
+/// Adds a function whose drift pays for h, which shows that the mean of h does not grow. False if there is none.
+bool add_moment(Question& question, Lattice& lattice, const ClosedSet& closed, const Piecewise& h,
+                Certificate& certificate) {
+  int degree = 1;
+  for (const Polynomial& p : h) degree = std::max(degree, p.degree());
+  Program program(lattice);
+  const Program::Function moment = program.function({degree + 1, true, !closed.has_tails});
+  const int constant = program.number(1e-9, 0);
+  program.add_objective(moment, 1);
+  program.require(
+      {.known = {.conduct = question.conduct, .standing = scaled(h, -1), .norm_weight = -1, .norm_power = degree},
+       .drifting = {{-1, moment}},
+       .constants = {{1, constant}}});
+  if (!program.solve()) return false;
+  certificate.functions["moment"] = program.value(moment);
+  certificate.constants.insert({{"moment floor", 0}, {"moment", program.generous(constant)}});
+  return true;
+}
+
 }  // namespace
 
 bool add_cost_growth(Question& question, Lattice& lattice, int power, Certificate& certificate) {
@@ -72,9 +92,10 @@ Certificate polynomial_bounds(Question& question) {
       certificate.functions[name] = bound.function;
       certificate.constants[name] = bound.level;
     };
-    std::optional<Bound> lower;
-    if (add_cost_growth(question, lattice, closed.lyapunov_degree() - 1, certificate))
-      lower = best_bound(lattice, closed, question.conduct, -1, margin);
+    const bool meets_lemma = closed.regularity.bounded && closed.jump &&
+                             add_cost_growth(question, lattice, closed.lyapunov_degree() - 1, certificate);
+    std::optional<Bound> lower = best_bound(lattice, closed, question.conduct, -1, margin);
+    if (lower && !meets_lemma && !add_moment(question, lattice, closed, lower->function, certificate)) lower.reset();
     if (lower) keep("lower", *lower);
 
     // Index rules have the fewest cells and are the likeliest to meet the lower bound, so greedy goes first.

@@ -88,6 +88,18 @@ Model absorbed_by_a_draw() {
     event = [{ when = "x == 0", draw = "d ~ poisson(1)", do = "x = min(d, 2)" }])toml");
 }
 
+/// Infinitely many servers, whose rates grow: the cost is 2, and V(x) = x.
+Certificate by_a_moment() {
+  Certificate certificate = draft(continuous(R"(cost = "x"
+    state.x = { min = 0 }
+    event = [{ rate = 2, do = "x += 1" }, { rate = "x", do = "x -= 1" }])"),
+                                  Theorem::polynomial_bounds);
+  certificate.functions = {{"lower", {x0}}, {"moment", {x0}}};
+  certificate.constants.insert({{"lower", 2}, {"moment", 2}, {"moment floor", 0}});
+  complete(certificate, {});
+  return certificate;
+}
+
 /// Sound certificates, which between them use every part of every theorem.
 const std::map<std::string, std::function<Certificate()>> makers{
     {"optimum", [] { return of_solution(solved(queue())); }},
@@ -102,6 +114,7 @@ const std::map<std::string, std::function<Certificate()>> makers{
     {"true laws", [] { return of_solution(solved(absorbed_by_a_draw())); }},
     {"measure", [] { return of_solution(solved(with_only_cost(queue(), "-x"), {"slow"})); }},
     {"polynomials", by_polynomials},
+    {"moment", by_a_moment},
     {"growth", [] { return of_solution(solved(queue({"arrival=1.5"}), {"slow"})); }},
     {"critical", [] { return of_solution(solved(queue({"arrival=1"}), {"slow"})); }},
     {"trap", [] { return of_solution(solved(named_model("late-idle"), {"give-up"})); }},
@@ -273,6 +286,9 @@ const std::vector<Alteration> of_bounds{
      [](C& c) { replace(c.model.text, "min(d, 2)", "if(d > 12, 1, min(d, 2))"); }, "drift the wrong way"},
     {"true laws", "a draw with no last effect", [](C& c) { replace(c.model.text, "min(d, 2)", "mod(d, 3)"); },
      "finitely many cells"},
+    {"moment", "none", [](C& c) { c.functions.erase("moment"); }, "unbounded"},
+    {"moment", "too small", [](C& c) { c.functions["moment"] = {x0.scaled(number("0.99"))}; }, "(moment, "},
+    {"moment", "with no floor", [](C& c) { c.functions["moment"] = {-x0}; }, "moment is bounded below"},
     {"measure", "measure", [](C& c) { c.measure = "x"; }, ""},
     {"measure", "no measure", [](C& c) { c.measure.clear(); }, ""},
     {"measure", "a function with no ceiling",

@@ -182,6 +182,15 @@ TEST(BlackBox, HasACostOnlyIfTheRuleBeyondTheBoxHardlyActs) {
   EXPECT_EQ(blindly("always").status, Status::inconclusive);
 }
 
+TEST(Polynomials, SpareTheBoxWhereTheyAreExact) {
+  for (const auto& [model, cost] :
+       {std::pair(named_model("cascade", {"n=3"}), 250.0), {named_model("priority", {"load=0.99"}), 99.98019802}}) {
+    const Solution solution = solved(model);
+    EXPECT_TRUE(is_certified(solution, cost, 1e-7));
+    EXPECT_EQ(solution.certificate->theorem, Certificate::Theorem::polynomial_bounds);
+  }
+}
+
 TEST(Scale, AChangeOfUnitsChangesOnlyTheCost) {
   for (const double unit : {1e-12, 1e12}) {
     for (const char* speed : {"1e-6", "1e6"}) {

@@ -30,6 +30,9 @@ constexpr StateIndex small_size = 3000;
 /// Past this many states, a linear program is cheap beside the next truncation, and may be exact.
 constexpr StateIndex costly_size = 10'000;
 
+/// Unless the model's cells, of which each gives it rows, take more memory than this.
+constexpr double few_cells_bytes = 1e6;
+
 bool is_small(const Box& ranges) {
   double states = 1;
   for (const Range& range : ranges) {
@@ -137,7 +140,8 @@ class Refinement {
     idle_ = narrowed || !has_settled || history_.short_of_landmarks ? 0 : idle_ + 1;
     if (is_done() || frontier_->is_fixed() || idle_ >= patience || is_hopeless(now)) return finish_argument(now);
     const bool wants_only_cost = options_.proves && options_.at.empty() && !options_.tables && !model_.is_finite();
-    if (wants_only_cost && !has_tried_polynomials_ && !is_promising && now.stencil.size() > costly_size) {
+    if (wants_only_cost && !has_tried_polynomials_ && !is_promising && now.stencil.size() > costly_size &&
+        question_.mixer.moves().bytes() < few_cells_bytes) {
       bound_by_polynomials();
       if (findings_.is_met()) return Stop::met;
     }

@@ -66,7 +66,10 @@ void Findings::compare_tables(const Enclosure& enclosure) {
     result.distortion[state] = replaces ? own : std::min(result.distortion[state], own);
   }
   for (std::size_t k = 0; replaces && k < options_.at.size(); ++k) {
-    if (const StateIndex state = last.space().find(options_.at[k]); state != no_state) result.at[k] = figure(state);
+    const StateIndex state = last.space().find(options_.at[k]);
+    if (state == no_state) continue;
+    result.at[k] = figure(state);
+    result.at[k].error += 1e-13 * std::abs(*result.at[k].value);
   }
 }
 

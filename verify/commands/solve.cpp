@@ -31,7 +31,11 @@ void report_truncation(Draft& draft, const Model& model, const Solution& solutio
   draft["states"] = 0;
   if (solution.attempts.empty()) return;
   const Solution::Attempt& last = solution.attempts.back();
-  draft.truncation(model, last.box, last.states, solution.truncation && solution.truncation->stencil.is_whole());
+  // The tail of a draw may leave states that its likely values do not.
+  const bool is_whole = solution.truncation && solution.truncation->stencil.is_whole() &&
+                        (solution.truncation->patterns->rounded_laws().empty() ||
+                         (solution.certificate && solution.certificate->domain.pieces.empty()));
+  draft.truncation(model, last.box, last.states, is_whole);
   if ((!fixed_box && solution.status != Status::inconclusive) || !solution.truncation) return;
   if (!last.is_known()) return;
   draft["truncated_cost"] = last.cost;

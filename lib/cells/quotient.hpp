@@ -11,7 +11,6 @@ struct Signs {
   bool negative = true, zero = true, positive = true;
 
   static Signs of(const Interval& values);
-  bool is_known() const { return !negative || !positive; }
 };
 
 /// Encloses the values of a formula, more closely than Formula::over() where it has ratios.

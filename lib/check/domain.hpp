@@ -39,6 +39,7 @@ struct Domain {
   bool has_gaps() const { return double(pieces.size()) < grid.piece_count(); }
   /// Throws Rejected if the piece is not in the domain.
   int position(Grid::Piece piece) const;
+  int position_at(std::span<const Int> state) const { return position(grid.piece_at(state)); }
 };
 
 /// A function on a domain: a polynomial in the state for each of its pieces.

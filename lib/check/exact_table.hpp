@@ -27,9 +27,7 @@ struct ExactFunction {
   const Domain* domain = nullptr;
   const Piecewise* beyond = nullptr;
 
-  Rational beyond_at(const Point& state) const {
-    return (*beyond)[domain->position(domain->grid.piece_at(state))].at<Rational>(state);
-  }
+  Rational beyond_at(const Point& state) const { return (*beyond)[domain->position_at(state)].at<Rational>(state); }
 };
 
 /// Encloses  c + drift of h - `subtracted`  at every state of the table. Throws Rejected where h is undefined.

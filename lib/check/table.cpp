@@ -113,7 +113,7 @@ class RunChecker {
     double& value = entry->second;
     if (!added) return value;
     require(std::ranges::all_of(state, [](Int x) { return std::abs(x) < limits::magnitude; }), "a state overflows");
-    const Polynomial& piece = (*h_.beyond)[h_.domain->position(h_.domain->grid.piece_at(state))];
+    const Polynomial& piece = (*h_.beyond)[h_.domain->position_at(state)];
     value = h_.side * Interval(piece.at<Rational>(state) * h_.side).upper;
     if (value != 0 && std::abs(value) < 1e-99) value = h_.side * 1e-99;
     require(is_ordinary(value), "a function is too large to check");

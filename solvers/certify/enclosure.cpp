@@ -97,7 +97,7 @@ void Encloser::add_times(const std::function<Vector()>& find, Enclosure& result)
   const StateSpace& space = truncation().space();
   const auto is_held = [&](const Point& state) { return space.find(state) != no_state; };
   if (options_.at.empty() || !result.is_checkable || !std::ranges::all_of(options_.at, is_held)) return;
-  if (!question_.problem.policy && question_.model.action_count() > 1) return;
+  if (chooses()) return;
   auto& tables = result.certificate.tables;
   try {
     tables["time"] = find();
@@ -121,7 +121,6 @@ Enclosure Encloser::closed(bool in_many_digits) {
   certificate.space = whole.stencil.shared_space();
   const auto outside =
       std::make_shared<Rule>(question_.model, question_.model.action_count() == 1 ? "uniform" : "maxweight");
-  const bool chooses = !question_.problem.policy && question_.model.action_count() > 1;
   if (in_many_digits) {
     ExactTables tables(question_, whole.stencil, std::bind_front(&Encloser::is_narrow, this));
     tables.solve({});
@@ -129,14 +128,14 @@ Enclosure Encloser::closed(bool in_many_digits) {
     if (!tables.lower_gains.empty())
       certificate.exact_tables.insert({{"lower gains", tables.lower_gains}, {"upper gains", tables.upper_gains}});
     result.cost = history_.cost_between(tables.bounds.lower, tables.bounds.upper);
-    add_policy(chooses ? tables.policy() : PolicyTable(), outside, result);
+    add_policy(chooses() ? tables.policy() : PolicyTable(), outside, result);
     if (tables.lower_gains.empty()) result.lower = result.upper = rounded(tables.values);
     return result;
   }
   certificate.tables["upper"] = certificate.tables["lower"] = flushed(solution.h);
   result.cost = history_.cost_between(solution.gains.empty() ? solution.bracket.lower : solution.gain - solution.error,
                                       solution.gains.empty() ? solution.bracket.upper : solution.gain + solution.error);
-  add_policy(chooses ? minimiser_table(whole.stencil, solution) : PolicyTable(), outside, result);
+  add_policy(chooses() ? minimiser_table(whole.stencil, solution) : PolicyTable(), outside, result);
   if (solution.gains.empty() && does_rounding_matter(solution.h)) {
     std::array sides{solution, solution};
     for (const int side : {0, 1})
@@ -185,8 +184,7 @@ bool Encloser::solve(OpenBox& open, Side& bound, int side, double gain) {
   });
   if (!is_lifted || !std::isfinite(solution.bracket.width())) return false;
   bound.bound = side > 0 ? solution.bracket.upper : solution.bracket.lower;
-  if (side > 0 && !question_.problem.policy && question_.model.action_count() > 1)
-    bound.choices = minimiser_table(open.stencil(), solution);
+  if (side > 0 && chooses()) bound.choices = minimiser_table(open.stencil(), solution);
   return true;
 }
 

@@ -43,6 +43,8 @@ class Encloser {
   };
 
   Truncation& truncation() const { return *history_.result.truncation; }
+  /// Whether there is a best policy to find.
+  bool chooses() const { return !question_.problem.policy && question_.model.action_count() > 1; }
   IterationOptions precision() const;
   bool is_narrow(double lower, double upper) const;
   bool does_rounding_matter(const Vector& h) const;

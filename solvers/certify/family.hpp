@@ -16,9 +16,7 @@ struct Continuation {
     for (const auto& [multiple, term] : others) sum += multiple * term(state);
     return sum;
   }
-  const Polynomial& piece_at(const Point& state) const {
-    return pieces[domain->position(domain->grid.piece_at(state))];
-  }
+  const Polynomial& piece_at(const Point& state) const { return pieces[domain->position_at(state)]; }
 };
 
 /// A policy for the states beyond a truncation, and functions whose drift may pay for the cost there.

@@ -116,8 +116,9 @@ std::vector<Question::Candidate> FamilySearch::extensions(const Truncation& solv
 std::unique_ptr<Family> FamilySearch::from_solution(const Truncation& solved) {
   std::unique_ptr<Family> family;
   for (const int depth : {1, 3}) {
+    if (family || !may_learn()) break;
     const std::vector<Question::Candidate> candidates = extensions(solved, depth);
-    if (family || !has_closed_set_ || candidates.empty()) break;
+    if (candidates.empty()) break;
     question_.budget().progress("looking for a Lyapunov function");
     // A variable whose draws need signed weights must not be cut.
     for (const int grid : {depth, 0}) {

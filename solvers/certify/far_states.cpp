@@ -42,11 +42,7 @@ FarStates::FarStates(const Stencil& stencil, std::span<const Point> exits, std::
 
   std::ranges::shuffle(origins, random_);
   for (std::size_t k = 0; k < std::min(origins.size(), most_exits); ++k) walk_from(origins[k], 2);
-  for (const Point& origin : origins) {
-    for (std::size_t i = 0; i < box.size(); ++i) {
-      if (!box[i].contains(origin[i])) is_crossed_[2 * i + (origin[i] > box[i].max ? 1 : 0)] = true;
-    }
-  }
+  for (const Point& origin : origins) note_walls_before(origin);
   for (int k = 0; k < rays; ++k)
     push_outward(k % 2 == 0 || states_.empty() ? origins[k / 2 % origins.size()] : states_[random_() % states_.size()]);
   // A phase that is entered only from outside may never be left, which only all of its near states would show.
@@ -75,19 +71,23 @@ FarStates::Found FarStates::look_at(const Point& state) try {
   return Found::overflow;
 }
 
+void FarStates::note_walls_before(const Point& state) {
+  const Box& box = stencil_.space().box();
+  for (std::size_t i = 0; i < box.size(); ++i) {
+    if (!box[i].contains(state[i])) is_crossed_[2 * i + (state[i] > box[i].max ? 1 : 0)] = true;
+  }
+}
+
 bool FarStates::add(const Point& state) {
   const StateSpace& space = stencil_.space();
-  const Box& box = space.box();
   if (space.find(state) != no_state || look_at(state) != Found::usable) return false;
   if (!seen_.insert(state).second) return true;
   states_.push_back(state);
   for (const Point& landing : next_) {
     if (landings_.insert(landing).second && space.lines().contains(landing) && space.find(landing) == no_state)
       in_box_.push_back(landing);
-    for (std::size_t i = 0; i < box.size(); ++i) {
-      strides_[i] = std::gcd(strides_[i], landing[i] - state[i]);
-      if (!box[i].contains(landing[i])) is_crossed_[2 * i + (landing[i] > box[i].max ? 1 : 0)] = true;
-    }
+    for (std::size_t i = 0; i < state.size(); ++i) strides_[i] = std::gcd(strides_[i], landing[i] - state[i]);
+    note_walls_before(landing);
   }
   return true;
 }

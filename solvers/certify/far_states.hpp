@@ -10,9 +10,9 @@
 namespace foster {
 
 /// States beyond a truncation at which to test an inequality: the exits themselves, the same pushed outward at every
-/// scale, in random directions and along every face, and a few steps on from those. Only walls that some jump is seen
-/// to cross are pushed through. So are the states that
-/// only the tail of a draw leads to. States where the model has a fault are left out, since they may be unreachable.
+/// scale, in random directions and along every face, a few steps on from those, and the states that only the tail of a
+/// draw leads to. Only walls that some jump is seen to cross are pushed through. States where the model has a fault are
+/// left out, since they may be unreachable.
 class FarStates {
  public:
   /// Moves, each with the probability that it is made.
@@ -34,6 +34,7 @@ class FarStates {
   enum class Found : std::uint8_t { usable, unusable, overflow };
 
   Found look_at(const Point& state);
+  void note_walls_before(const Point& state);
   bool add(const Point& state);
   void walk_from(Point state, int steps);
   void add_tail_landings();

@@ -95,8 +95,7 @@ Program::Function Program::multiple(int unknown, const Piecewise& f) {
 
 void Program::add_objective(const Function& f, std::span<const Int> state, double weight) {
   const Domain& domain = lattice_.domain();
-  for (const auto& [unknown, p] : f[domain.position(domain.grid.piece_at(state))])
-    objective_[unknown] += weight * p.at<double>(state);
+  for (const auto& [unknown, p] : f[domain.position_at(state)]) objective_[unknown] += weight * p.at<double>(state);
 }
 
 void Program::add_objective(const Function& f, double weight) {

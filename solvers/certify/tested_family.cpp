@@ -174,8 +174,7 @@ std::optional<Continuation> TestedFamily::fit(const Trial& trial, const Shape& s
   for (Term& term : shape.has_others ? other_terms(model, unit) : std::vector<Term>())
     others.emplace_back(program.number(1e-6, 0), std::move(term));
   const auto add_terms = [&](const Point& state, double weight, std::map<int, double>& sums) {
-    for (const auto& [unknown, p] : g[domain->position(domain->grid.piece_at(state))])
-      sums[unknown] += weight * p.at<double>(state);
+    for (const auto& [unknown, p] : g[domain->position_at(state)]) sums[unknown] += weight * p.at<double>(state);
     for (const auto& [unknown, term] : others) sums[unknown] += weight * term(state);
   };
   std::map<int, double> sums;

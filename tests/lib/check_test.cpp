@@ -165,20 +165,17 @@ TEST_P(SoundCertificate, NeedsEveryFunctionAndTable) {
     altered.functions.erase(name);
     EXPECT_NE(verdict_on(altered), "valid") << name;
   }
-  for (const auto& [name, table] : original.tables) {
-    Certificate altered = original;
-    altered.tables[name].pop_back();
-    EXPECT_THAT(verdict_on(altered), HasSubstr("does not fit its states")) << name;
-    altered.tables.erase(name);
-    EXPECT_NE(verdict_on(altered), "valid") << name;
-  }
-  for (const auto& [name, table] : original.exact_tables) {
-    Certificate altered = original;
-    altered.exact_tables[name].pop_back();
-    EXPECT_THAT(verdict_on(altered), HasSubstr("does not fit its states")) << name;
-    altered.exact_tables.erase(name);
-    EXPECT_NE(verdict_on(altered), "valid") << name;
-  }
+  const auto expect_each_is_needed = [this](auto tables) {
+    for (const auto& [name, table] : original.*tables) {
+      Certificate altered = original;
+      (altered.*tables)[name].pop_back();
+      EXPECT_THAT(verdict_on(altered), HasSubstr("does not fit its states")) << name;
+      (altered.*tables).erase(name);
+      EXPECT_NE(verdict_on(altered), "valid") << name;
+    }
+  };
+  expect_each_is_needed(&Certificate::tables);
+  expect_each_is_needed(&Certificate::exact_tables);
 }
 
 TEST_P(SoundCertificate, ServesNoOtherTheorem) {
